@@ -1,0 +1,65 @@
+// Package files reads what users wrote and writes what they will keep.
+package files
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxSettingsBytes bounds a file that is written by hand.
+const MaxSettingsBytes = 4 << 20
+
+// Read returns the bytes of a regular file of at most limit bytes.
+func Read(path string, limit int64) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	case info.Size() > limit:
+		return nil, fmt.Errorf("%s has %d bytes, over the limit of %d MiB", path, info.Size(), limit>>20)
+	}
+	return os.ReadFile(path)
+}
+
+// Text decodes a file's bytes to UTF-8, as its byte-order mark says.
+func Text(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text, err
+}
+
+// ReadText is [Read] followed by [Text].
+func ReadText(path string, limit int64) ([]byte, error) {
+	data, err := Read(path, limit)
+	if err != nil {
+		return nil, err
+	}
+	return Text(data)
+}
+
+// Write replaces the file, making its folder if need be. A reader sees the old
+// content or the new, never a part.
+func Write(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".perfgate-draft-*")
+	if err != nil {
+		return err
+	}
+	_, err = draft.Write(data)
+	if err = errors.Join(err, draft.Chmod(0o644), draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(draft.Name())
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	return nil
+}
