@@ -1,0 +1,77 @@
+package worker
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+const (
+	maxLogBytes = 1 << 20
+	tailBytes   = 16 << 10
+)
+
+// output takes what one process prints. The log file gets the start and the
+// end of it, so a workload that prints without end cannot fill the disk.
+type output struct {
+	mu      sync.Mutex
+	file    *os.File
+	room    int64
+	skipped int64
+	tail    []byte
+}
+
+// openOutput appends to the log at path; with no path only the tail is kept.
+func openOutput(path string) (*output, error) {
+	if path == "" {
+		return &output{}, nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o644)
+	if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return &output{file: file, room: max(maxLogBytes-info.Size(), 0)}, nil
+}
+
+// Write never fails: a log that cannot be written must not block the worker.
+func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	fits := min(int64(len(p)), o.room)
+	if fits > 0 {
+		_, _ = o.file.Write(p[:fits])
+	}
+	o.room -= fits
+	o.skipped += int64(len(p)) - fits
+	o.tail = append(o.tail, p...)
+	if extra := len(o.tail) - tailBytes; extra > tailBytes {
+		o.tail = o.tail[:copy(o.tail, o.tail[extra:])]
+	}
+	return len(p), nil
+}
+
+// last is the end of what was printed.
+func (o *output) last() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return strings.ToValidUTF8(string(o.tail[max(len(o.tail)-tailBytes, 0):]), "")
+}
+
+func (o *output) close() {
+	if o.file == nil {
+		return
+	}
+	if tail := o.last(); o.skipped > 0 {
+		fmt.Fprintf(o.file, "\n[%d bytes did not fit in this log; the output ended with:]\n%s", o.skipped, tail)
+	}
+	_ = o.file.Close()
+}
