@@ -1,0 +1,163 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/perfgate-jl/perfgate/gate/files"
+)
+
+// document is a parsed perfgate.toml.
+type document struct {
+	text   string
+	values map[string]any
+}
+
+func parseDocument(data []byte) (*document, error) {
+	text, err := files.Text(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", FileName, err)
+	}
+	doc := &document{text: string(text)}
+	if _, err := toml.Decode(doc.text, &doc.values); err != nil {
+		if syntax, ok := errors.AsType[toml.ParseError](err); ok {
+			return nil, fmt.Errorf("%s:%d: %s", FileName, syntax.Position.Line, syntax.Message)
+		}
+		return nil, fmt.Errorf("%s: %w", FileName, err)
+	}
+	return doc, nil
+}
+
+// at puts the file's name and the key's line before an error.
+func (doc *document) at(key toml.Key, err error) error {
+	if line := doc.line(key); line > 0 {
+		return fmt.Errorf("%s:%d: %w", FileName, line, err)
+	}
+	return fmt.Errorf("%s: %w", FileName, err)
+}
+
+// refusal fails to decode from anything.
+type refusal struct{}
+
+// UnmarshalTOML always fails.
+func (*refusal) UnmarshalTOML(any) error { return errors.ErrUnsupported }
+
+// line finds the last line that sets a key, or 0. The parser tells where a key
+// is only in the error for failing to decode it.
+func (doc *document) line(key toml.Key) int {
+	var top map[string]toml.Primitive
+	meta, err := toml.Decode(doc.text, &top)
+	if err != nil {
+		return 0
+	}
+	// A dotted key has a position only under its full name.
+	for _, full := range meta.Keys() {
+		if len(full) >= len(key) && full[:len(key)].String() == key.String() {
+			key = full
+			break
+		}
+	}
+	value := top[key[0]]
+	for _, part := range key[1:] {
+		rows := make([]map[string]toml.Primitive, 1)
+		if meta.PrimitiveDecode(value, &rows) != nil && meta.PrimitiveDecode(value, &rows[0]) != nil {
+			return 0
+		}
+		for _, row := range rows {
+			if inner, ok := row[part]; ok {
+				value = inner
+			}
+		}
+	}
+	failure, _ := errors.AsType[toml.ParseError](meta.PrimitiveDecode(value, &refusal{}))
+	return failure.Position.Line
+}
+
+// scalar gives a string, number or boolean as a flag would spell it.
+func scalar(value any) (string, error) {
+	switch value := value.(type) {
+	case string, int64, bool:
+		return fmt.Sprint(value), nil
+	case float64:
+		return strconv.FormatFloat(value, 'f', -1, 64), nil
+	default:
+		return "", fmt.Errorf("expected a single value, found %s", kindOf(value))
+	}
+}
+
+// text insists on a string, since TOML reads an unquoted 1.10 as 1.1.
+func text(value any) (string, error) {
+	word, ok := value.(string)
+	if !ok {
+		return "", fmt.Errorf("expected text in quotes, found %s", kindOf(value))
+	}
+	return word, nil
+}
+
+// textList reads an array of strings, or one string.
+func textList(value any) ([]string, error) {
+	items, ok := value.([]any)
+	if !ok {
+		items = []any{value}
+	}
+	list := make([]string, len(items))
+	for i, item := range items {
+		var err error
+		if list[i], err = text(item); err != nil {
+			return nil, err
+		}
+	}
+	return list, nil
+}
+
+// metricEntries reads a table of metrics, or a list of METRIC=VALUE, as such a list.
+func metricEntries(value any) ([]string, error) {
+	table, ok := value.(map[string]any)
+	if !ok {
+		entries, err := textList(value)
+		if err != nil {
+			return nil, fmt.Errorf(`expected a table by metric, such as { time = "…" }, found %s`, kindOf(value))
+		}
+		return entries, nil
+	}
+	var entries []string
+	for _, metric := range sortedKeys(table) {
+		// A provider's metric, written without quotes, is a dotted key.
+		if inner, ok := table[metric].(map[string]any); ok {
+			rest, err := metricEntries(inner)
+			if err != nil {
+				return nil, err
+			}
+			for _, entry := range rest {
+				entries = append(entries, metric+"."+entry)
+			}
+			continue
+		}
+		word, err := scalar(table[metric])
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", metric, err)
+		}
+		entries = append(entries, metric+"="+word)
+	}
+	return entries, nil
+}
+
+func kindOf(value any) string {
+	switch value.(type) {
+	case string:
+		return "text"
+	case int64, float64:
+		return "a number"
+	case bool:
+		return "a boolean"
+	case []any, []map[string]any:
+		return "an array"
+	case map[string]any:
+		return "a table"
+	default:
+		return "a date"
+	}
+}

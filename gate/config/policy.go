@@ -1,0 +1,114 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+)
+
+// Policy returns the file's rules followed by those of the flags or inputs,
+// which therefore win wherever both set the same metric.
+func (s *Settings) Policy() report.Policy {
+	// Loading has refused the entries that do not parse.
+	limits, _ := parseRules(s.Limit, setLimit)
+	ceilings, _ := parseRules(s.Ceiling, setCeiling)
+	rules := slices.Concat(s.Rules, limits, ceilings)
+	for _, pattern := range s.ReportOnly {
+		rules = append(rules, report.Rule{Selector: report.Selector{Workload: pattern}, ReportOnly: true})
+	}
+	return report.Policy{Rules: rules, Strict: s.Strict, Accepted: slices.Clone(s.Accepted)}
+}
+
+// bound adds a limit or a ceiling to a rule.
+type bound func(rule *report.Rule, metric report.Metric, value string) error
+
+var bounds = map[string]bound{"limit": setLimit, "ceiling": setCeiling}
+
+func setLimit(rule *report.Rule, metric report.Metric, value string) error {
+	fraction, err := parseFraction(value)
+	if rule.Limits == nil {
+		rule.Limits = map[report.Metric]float64{}
+	}
+	rule.Limits[metric] = fraction
+	return err
+}
+
+func setCeiling(rule *report.Rule, metric report.Metric, value string) error {
+	ceiling, err := parseValue(metric, value)
+	if rule.Ceilings == nil {
+		rule.Ceilings = map[report.Metric]float64{}
+	}
+	rule.Ceilings[metric] = ceiling
+	return err
+}
+
+// parseValue reads an amount of a metric, and returns it in the metric's unit.
+func parseValue(metric report.Metric, value string) (float64, error) {
+	switch {
+	case !slices.Contains(report.Metrics, metric):
+		return parseQuantity(value, noUnit, "a plain number, in the provider's own unit")
+	case metric.Unit() == report.UnitBytes:
+		return parseQuantity(value, sizeUnits, "a size such as 512B or 1KiB")
+	case metric.Unit() == report.UnitCount:
+		return parseQuantity(value, noUnit, "a count such as 0 or 12")
+	default:
+		return parseQuantity(value, timeUnits, "a time such as 500ns or 2ms")
+	}
+}
+
+// parseRules reads entries of the form [PATTERN:]METRIC=VALUE. One entry may
+// hold several, separated by commas, unless a pattern has commas of its own.
+func parseRules(entries []string, set bound) ([]report.Rule, error) {
+	var rules []report.Rule
+	for _, entry := range entries {
+		several, err := parseEach(pieces(entry, ","), set)
+		if err != nil || several == nil {
+			// Where both readings fail, the first names the faulty piece.
+			whole, wholeErr := parseEach([]string{entry}, set)
+			if wholeErr != nil && err != nil && strings.Count(entry, "=") > 1 {
+				return nil, err
+			}
+			several, err = whole, wholeErr
+		}
+		if err != nil {
+			return nil, err
+		}
+		rules = append(rules, several...)
+	}
+	return rules, nil
+}
+
+func parseEach(entries []string, set bound) ([]report.Rule, error) {
+	var rules []report.Rule
+	for _, entry := range entries {
+		equals := strings.LastIndex(entry, "=")
+		if equals < 0 {
+			return nil, fmt.Errorf("%q is not METRIC=VALUE, such as time=%s", entry, entry)
+		}
+		colon := strings.LastIndex(entry[:equals], ":")
+		metric, err := parseMetric(strings.TrimSpace(entry[colon+1 : equals]))
+		if err != nil {
+			return nil, err
+		}
+		rule := report.Rule{Selector: report.Selector{Workload: strings.TrimSpace(entry[:max(colon, 0)])}}
+		if err := set(&rule, metric, strings.TrimSpace(entry[equals+1:])); err != nil {
+			return nil, fmt.Errorf("%s: %w", metric, err)
+		}
+		rules = append(rules, rule)
+	}
+	return rules, nil
+}
+
+// parseMetric accepts a built-in metric, or a provider's own, which has a dot.
+func parseMetric(name string) (report.Metric, error) {
+	if slices.Contains(report.Metrics, report.Metric(name)) || strings.Contains(name, ".") && !strings.ContainsAny(name, "=,") {
+		return report.Metric(name), nil
+	}
+	var valid []string
+	for _, metric := range report.Metrics {
+		valid = append(valid, string(metric))
+	}
+	return "", unknown("metric", name, valid)
+}
