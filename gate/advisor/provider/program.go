@@ -1,0 +1,116 @@
+package provider
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// exitGrace is how long a program gets to end by itself before it is killed.
+const exitGrace = 500 * time.Millisecond
+
+// Program is a local executable. It is started without a shell, once a request.
+type Program struct {
+	Args []string
+	// Dir is the folder that it runs in. When that is empty it runs in a new
+	// empty folder, where a relative path cannot name a file under review.
+	Dir string
+	// KeyVariable names a variable that it gets even if it would be withheld.
+	KeyVariable string
+}
+
+// Destination implements [Provider].
+func (p Program) Destination() string { return fmt.Sprintf("the local program %q", p.Args) }
+
+// process is a program, ready to start in a process group of its own.
+type process struct {
+	*exec.Cmd
+	stderr  capture
+	scratch string
+}
+
+func (p Program) prepare(ctx context.Context) (*process, error) {
+	child := &process{Cmd: exec.CommandContext(ctx, p.Args[0], p.Args[1:]...)}
+	child.Dir = p.Dir
+	if p.Dir == "" {
+		scratch, err := os.MkdirTemp("", "perfgate-advisor-")
+		if err != nil {
+			return nil, err
+		}
+		child.Dir, child.scratch = scratch, scratch
+	}
+	child.Env = slices.DeleteFunc(child.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return name != p.KeyVariable && withheld(name)
+	})
+	child.Stderr = &child.stderr
+	child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	child.Cancel = func() error { return syscall.Kill(-child.Process.Pid, syscall.SIGTERM) }
+	child.WaitDelay = exitGrace
+	return child, nil
+}
+
+// withheld reports whether a variable is a credential of the CI job, or would
+// point Git at the user's repository.
+func withheld(name string) bool {
+	return strings.HasPrefix(name, "INPUT_") || strings.HasPrefix(name, "ACTIONS_") ||
+		slices.Contains([]string{"GITHUB_TOKEN", "GH_TOKEN", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}, name)
+}
+
+// release ends whatever the program left running.
+func (p *process) release() {
+	if p.Process != nil {
+		_ = syscall.Kill(-p.Process.Pid, syscall.SIGKILL)
+	}
+	if p.scratch != "" {
+		_ = os.RemoveAll(p.scratch)
+	}
+}
+
+// explain adds to a failure what the program said about it.
+func (p *process) explain(err error) error {
+	if p.Process == nil {
+		return fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	if said, _ := p.stderr.text(); said != "" {
+		return fmt.Errorf("%s: %w: %s", p.Args[0], err, said)
+	}
+	return fmt.Errorf("%s: %w", p.Args[0], err)
+}
+
+// capture keeps the first [MaxReplyBytes] of a stream and drops the rest.
+type capture struct {
+	// full, if set, is called when bytes are dropped.
+	full func()
+
+	mutex   sync.Mutex
+	kept    bytes.Buffer
+	dropped bool
+}
+
+func (c *capture) Write(p []byte) (int, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	room := MaxReplyBytes - c.kept.Len()
+	c.kept.Write(p[:min(room, len(p))])
+	if len(p) > room {
+		c.dropped = true
+		if c.full != nil {
+			c.full()
+		}
+	}
+	return len(p), nil
+}
+
+func (c *capture) text() (text string, dropped bool) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return strings.TrimSpace(c.kept.String()), c.dropped
+}

@@ -1,0 +1,67 @@
+package advisor
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/perfgate-jl/perfgate/gate/advisor/provider"
+)
+
+// Limits on what an advisor says, in characters.
+const (
+	maxExplanationChars = 2000
+	maxTextChars        = 16_000
+	maxReasonChars      = 400
+)
+
+func (c *Config) key() string { return provider.Endpoint{KeyVariable: c.keyVariable}.Key() }
+
+// clean makes a text from the other side fit to keep and print: it can neither
+// steer a terminal nor repeat the key.
+func (c *Config) clean(text string) string {
+	text = strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Cf) {
+			return -1
+		}
+		return r
+	}, text)
+	if key := c.key(); key != "" {
+		text = strings.NewReplacer(key, "[key]", strings.ReplaceAll(key, "/", `\/`), "[key]").Replace(text)
+	}
+	return strings.TrimSpace(text)
+}
+
+// line is a text cleaned and cut to one short line.
+func (c *Config) line(text string) string {
+	return clip(strings.Join(strings.Fields(c.clean(text)), " "), maxReasonChars)
+}
+
+// prose cleans a text that must be neither blank nor too long.
+func (c *Config) prose(text string, maxChars int) (string, error) {
+	if n := utf8.RuneCountInString(text); n > maxChars {
+		return "", fmt.Errorf("the reply has a text of %d characters, over the limit of %d", n, maxChars)
+	}
+	if text = c.clean(text); text == "" {
+		return "", errors.New("the reply has a blank text")
+	}
+	return text, nil
+}
+
+// plain accepts a reply that is all prose.
+func (c *Config) plain(reply provider.Reply) (string, error) {
+	text, err := c.prose(reply.Text, maxTextChars)
+	if err == nil && reply.CutOff {
+		text += " [cut off at max_tokens]"
+	}
+	return text, err
+}
+
+func clip(text string, maxChars int) string {
+	if utf8.RuneCountInString(text) <= maxChars {
+		return text
+	}
+	return string([]rune(text)[:maxChars-1]) + "…"
+}
