@@ -55,7 +55,10 @@ func (c Command) Send(ctx context.Context, r Request) (Reply, error) {
 		output.full = nil
 	}
 	child.Stdin, child.Stdout = bytes.NewReader(input), output
-	err = child.Run()
+	if err := child.start(); err != nil {
+		return Reply{}, err
+	}
+	err = child.Wait()
 	text, dropped := output.text()
 	switch {
 	case dropped && output.full != nil:

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -41,12 +42,32 @@ func (e Endpoint) open(_ context.Context, use func(mcp.Transport) error) error {
 }
 
 func (p Program) open(ctx context.Context, use func(mcp.Transport) error) error {
+	ctx, kill := context.WithCancel(ctx)
+	defer kill()
 	child, err := p.prepare(ctx)
 	if err != nil {
 		return err
 	}
 	defer child.release()
-	if err := use(&mcp.CommandTransport{Command: child.Cmd, TerminateDuration: exitGrace, MaxLineLength: MaxReplyBytes}); err != nil {
+	input, err := child.StdinPipe()
+	if err != nil {
+		return err
+	}
+	output, err := child.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := child.start(); err != nil {
+		return err
+	}
+	// A child of the server may hold the pipes open after the server is killed.
+	defer context.AfterFunc(ctx, func() { _, _ = input.Close(), output.Close() })()
+	err = use(&mcp.IOTransport{Reader: output, Writer: input, MaxLineLength: MaxReplyBytes})
+	// The end of its input tells a server to exit.
+	_ = input.Close()
+	defer time.AfterFunc(exitGrace, kill).Stop()
+	_ = child.Wait()
+	if err != nil {
 		return child.explain(err)
 	}
 	return nil

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 )
 
@@ -34,6 +33,8 @@ type process struct {
 	*exec.Cmd
 	stderr  capture
 	scratch string
+	// endGroup is set once the program has started.
+	endGroup func()
 }
 
 func (p Program) prepare(ctx context.Context) (*process, error) {
@@ -51,8 +52,6 @@ func (p Program) prepare(ctx context.Context) (*process, error) {
 		return name != p.KeyVariable && withheld(name)
 	})
 	child.Stderr = &child.stderr
-	child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	child.Cancel = func() error { return syscall.Kill(-child.Process.Pid, syscall.SIGTERM) }
 	child.WaitDelay = exitGrace
 	return child, nil
 }
@@ -64,10 +63,17 @@ func withheld(name string) bool {
 		slices.Contains([]string{"GITHUB_TOKEN", "GH_TOKEN", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}, name)
 }
 
+func (p *process) start() (err error) {
+	if p.endGroup, err = startGroup(p.Cmd); err != nil {
+		return fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	return nil
+}
+
 // release ends whatever the program left running.
 func (p *process) release() {
-	if p.Process != nil {
-		_ = syscall.Kill(-p.Process.Pid, syscall.SIGKILL)
+	if p.endGroup != nil {
+		p.endGroup()
 	}
 	if p.scratch != "" {
 		_ = os.RemoveAll(p.scratch)
@@ -76,9 +82,6 @@ func (p *process) release() {
 
 // explain adds to a failure what the program said about it.
 func (p *process) explain(err error) error {
-	if p.Process == nil {
-		return fmt.Errorf("%w: %w", ErrUnavailable, err)
-	}
 	if said, _ := p.stderr.text(); said != "" {
 		return fmt.Errorf("%s: %w: %s", p.Args[0], err, said)
 	}
