@@ -3,6 +3,8 @@ package config
 import (
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/BurntSushi/toml"
@@ -17,18 +19,23 @@ type document struct {
 }
 
 func parseDocument(data []byte) (*document, error) {
+	doc := &document{}
+	if _, err := files.DecodeTOML(FileName, data, &doc.values); err != nil {
+		return nil, err
+	}
 	text, err := files.Text(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", FileName, err)
+	doc.text = string(text)
+	return doc, err
+}
+
+// through returns the document up to the end of one [[name]] table, of which
+// there are count, so that the last line of a key is the one in that table.
+func (doc *document) through(name string, index, count int) *document {
+	headers := regexp.MustCompile(`(?m)^[ \t]*\[\[[ \t]*`+name+`[ \t]*\]\]`).FindAllStringIndex(doc.text, -1)
+	if len(headers) != count || index+1 == count {
+		return doc
 	}
-	doc := &document{text: string(text)}
-	if _, err := toml.Decode(doc.text, &doc.values); err != nil {
-		if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-			return nil, fmt.Errorf("%s:%d: %s", FileName, syntax.Position.Line, syntax.Message)
-		}
-		return nil, fmt.Errorf("%s: %w", FileName, err)
-	}
-	return doc, nil
+	return &document{text: doc.text[:headers[index+1][0]]}
 }
 
 // at puts the file's name and the key's line before an error.
@@ -54,13 +61,20 @@ func (doc *document) line(key toml.Key) int {
 		return 0
 	}
 	// A dotted key has a position only under its full name.
+	wanted := key
 	for _, full := range meta.Keys() {
-		if len(full) >= len(key) && full[:len(key)].String() == key.String() {
+		if len(full) >= len(wanted) && slices.Equal(full[:len(wanted)], wanted) {
 			key = full
+		}
+		if slices.Equal(full, wanted) {
+			key = wanted
 			break
 		}
 	}
-	value := top[key[0]]
+	value, ok := top[key[0]]
+	if !ok {
+		return 0
+	}
 	for _, part := range key[1:] {
 		rows := make([]map[string]toml.Primitive, 1)
 		if meta.PrimitiveDecode(value, &rows) != nil && meta.PrimitiveDecode(value, &rows[0]) != nil {

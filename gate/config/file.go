@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
+	"reflect"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -75,17 +75,18 @@ func (s *Settings) applyValue(d setting, value any) error {
 	if err != nil {
 		return err
 	}
+	// An outranked value is checked too, so that the file is valid for everyone.
+	if err := d.parse(&Settings{}, words); err != nil {
+		return err
+	}
 	if d.is("metrics") {
 		rules, err := parseRules(words, bounds[d.name])
-		// A rule for all workloads goes first, so that narrower ones win.
-		slices.SortStableFunc(rules, func(a, b report.Rule) int { return min(len(a.Workload), 1) - min(len(b.Workload), 1) })
 		s.Rules = append(s.Rules, rules...)
 		s.describe(d.name, strings.Join(words, ", "))
 		return err
 	}
 	if s.given[d.name].direct() {
-		// An outranked value is still checked, so the file is valid for everyone.
-		return d.parse(&Settings{}, words)
+		return nil
 	}
 	if err := d.parse(s, words); err != nil {
 		return err
@@ -108,6 +109,12 @@ func (d setting) fileWords(value any) ([]string, error) {
 		return metricEntries(value)
 	case d.isList():
 		return textList(value)
+	case d.Type.Kind() == reflect.String:
+		word, err := text(value)
+		if err == nil && word == "" {
+			err = errors.New("it is empty; leave the key out for the default")
+		}
+		return []string{word}, err
 	default:
 		word, err := scalar(value)
 		return []string{word}, err

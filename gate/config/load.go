@@ -55,6 +55,11 @@ func FromFlags(line *kong.Context) (*Settings, error) {
 		}
 	}
 	return load(SourceFlag, "--", func(d setting) []string {
+		if d.is("commas") {
+			for i, word := range typed[d.name] {
+				typed[d.name][i] = strings.TrimSpace(word)
+			}
+		}
 		// An unset shell variable leaves an empty word, which means the default.
 		if words := typed[d.name]; d.isList() || !slices.Contains(words, "") {
 			return words

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,53 +53,55 @@ func parseValue(metric report.Metric, value string) (float64, error) {
 	case metric.Unit() == report.UnitBytes:
 		return parseQuantity(value, sizeUnits, "a size such as 512B or 1KiB")
 	case metric.Unit() == report.UnitCount:
-		return parseQuantity(value, noUnit, "a count such as 0 or 12")
+		return parseQuantity(value, countUnits, "a count such as 0 or 12")
 	default:
 		return parseQuantity(value, timeUnits, "a time such as 500ns or 2ms")
 	}
 }
 
-// parseRules reads entries of the form [PATTERN:]METRIC=VALUE. One entry may
-// hold several, separated by commas, unless a pattern has commas of its own.
+// joinedEntry matches a METRIC=VALUE that another entry follows.
+var joinedEntry = regexp.MustCompile(`(^|:)\s*(\w*time|bytes|allocations)\s*=[^,:]*,`)
+
+// parseRules reads entries of the form [PATTERN:]METRIC=VALUE. Commas may join
+// several that have no pattern, since a pattern can have commas of its own.
 func parseRules(entries []string, set bound) ([]report.Rule, error) {
 	var rules []report.Rule
 	for _, entry := range entries {
-		several, err := parseEach(pieces(entry, ","), set)
-		if err != nil || several == nil {
-			// Where both readings fail, the first names the faulty piece.
-			whole, wholeErr := parseEach([]string{entry}, set)
-			if wholeErr != nil && err != nil && strings.Count(entry, "=") > 1 {
+		several := []string{entry}
+		if !strings.Contains(entry, ":") {
+			several = pieces(entry, ",")
+		} else if joinedEntry.MatchString(entry) {
+			return nil, fmt.Errorf("%q joins several entries; give each one that has a pattern by itself", entry)
+		}
+		for _, one := range several {
+			rule, err := parseRule(one, set)
+			if err != nil {
 				return nil, err
 			}
-			several, err = whole, wholeErr
+			rules = append(rules, rule)
 		}
-		if err != nil {
-			return nil, err
-		}
-		rules = append(rules, several...)
 	}
+	// The last match wins, so entries for all workloads go before narrower ones.
+	slices.SortStableFunc(rules, func(a, b report.Rule) int { return min(len(a.Workload), 1) - min(len(b.Workload), 1) })
 	return rules, nil
 }
 
-func parseEach(entries []string, set bound) ([]report.Rule, error) {
-	var rules []report.Rule
-	for _, entry := range entries {
-		equals := strings.LastIndex(entry, "=")
-		if equals < 0 {
-			return nil, fmt.Errorf("%q is not METRIC=VALUE, such as time=%s", entry, entry)
-		}
-		colon := strings.LastIndex(entry[:equals], ":")
-		metric, err := parseMetric(strings.TrimSpace(entry[colon+1 : equals]))
-		if err != nil {
-			return nil, err
-		}
-		rule := report.Rule{Selector: report.Selector{Workload: strings.TrimSpace(entry[:max(colon, 0)])}}
-		if err := set(&rule, metric, strings.TrimSpace(entry[equals+1:])); err != nil {
-			return nil, fmt.Errorf("%s: %w", metric, err)
-		}
-		rules = append(rules, rule)
+func parseRule(entry string, set bound) (report.Rule, error) {
+	var rule report.Rule
+	equals := strings.LastIndex(entry, "=")
+	if equals < 0 {
+		return rule, fmt.Errorf("%q names no metric; write METRIC=VALUE, as in time=…", entry)
 	}
-	return rules, nil
+	colon := strings.LastIndex(entry[:equals], ":")
+	metric, err := parseMetric(strings.TrimSpace(entry[colon+1 : equals]))
+	if err != nil {
+		return rule, err
+	}
+	rule.Workload = strings.TrimSpace(entry[:max(colon, 0)])
+	if err := set(&rule, metric, strings.TrimSpace(entry[equals+1:])); err != nil {
+		return rule, fmt.Errorf("%s: %w", metric, err)
+	}
+	return rule, nil
 }
 
 // parseMetric accepts a built-in metric, or a provider's own, which has a dot.

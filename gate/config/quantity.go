@@ -19,7 +19,8 @@ var (
 		"": 1, "b": 1, "bytes": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12,
 		"kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30, "tib": 1 << 40,
 	}
-	noUnit = map[string]float64{"": 1}
+	countUnits = map[string]float64{"": 1, "allocation": 1, "allocations": 1}
+	noUnit     = map[string]float64{"": 1}
 )
 
 var quantityPattern = regexp.MustCompile(`^\+?((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[\s\p{Zs}]*(\S*)$`)

@@ -20,6 +20,7 @@ import (
 const (
 	maxGrace   = 60 * time.Second
 	maxThreads = 1024
+	maxEntries = 10_000
 )
 
 // setting is one tagged field of [Settings].
@@ -78,6 +79,9 @@ func pieces(text, separator string) []string {
 // parse stores a setting's words: any number for a list, else one.
 func (d setting) parse(s *Settings, words []string) error {
 	field := d.in(s)
+	if len(words) > maxEntries {
+		return fmt.Errorf("%d entries are over the limit of %d", len(words), maxEntries)
+	}
 	if d.isList() {
 		field.Set(reflect.ValueOf(words))
 		return d.check(s)

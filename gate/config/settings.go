@@ -61,6 +61,7 @@ type RunFlags struct {
 	Selecting `group:"Which workloads:"`
 	Judging   `group:"How to judge:"`
 	Measuring `group:"How to measure:"`
+	Advising  `group:"How to measure:"`
 	Workers   `group:"Workers:"`
 }
 
@@ -104,11 +105,15 @@ type Judging struct {
 
 // Measuring are the flags that shape the measurement and what follows it.
 type Measuring struct {
-	Budget        time.Duration `name:"budget" setting:"repeat" placeholder:"DURATION" example:"10m" help:"The time for all that follows preparation. Without it: chosen from the workloads."`
-	Seed          uint32        `name:"seed" setting:"repeat" placeholder:"N" example:"1" help:"The seed for the order of turns and the workloads' random numbers. Without it: a random one."`
-	Explain       bool          `name:"explain" setting:"repeat" negatable:"" default:"true" help:"Profile each regression to say where the time went."`
-	Precompile    bool          `name:"precompile" setting:"repeat" negatable:"" default:"false" help:"Also measure precompile_time."`
-	AdvisorConfig string        `name:"advisor-config" setting:"local,path" placeholder:"FILE" help:"An advisor's configuration, to add its prose to the report."`
+	Budget     time.Duration `name:"budget" setting:"repeat" placeholder:"DURATION" example:"10m" help:"The time for all that follows preparation. Without it: chosen from the workloads."`
+	Seed       uint32        `name:"seed" setting:"repeat" placeholder:"N" example:"1" help:"The seed for the order of turns and the workloads' random numbers. Without it: a random one."`
+	Explain    bool          `name:"explain" setting:"repeat" negatable:"" default:"true" help:"Profile each regression to say where the time went."`
+	Precompile bool          `name:"precompile" setting:"repeat" negatable:"" default:"false" help:"Also measure precompile_time."`
+}
+
+// Advising is the flag that enables an advisor.
+type Advising struct {
+	AdvisorConfig string `name:"advisor-config" setting:"path" placeholder:"FILE" example:"perf/advisor.json" help:"An advisor's configuration, to add its prose to the report."`
 }
 
 // Workers are the flags for Julia's processes and environments.

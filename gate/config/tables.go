@@ -12,6 +12,9 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
+// maxTables bounds the tables of each kind.
+const maxTables = 5000
+
 // table is one of the file's arrays of tables.
 type table struct {
 	keys []string
@@ -35,18 +38,21 @@ func (s *Settings) applyTables(doc *document, name string) error {
 	if !ok {
 		return doc.at(toml.Key{name}, fmt.Errorf("write each %s as a table under [[%[1]s]]", name))
 	}
+	if len(rows) > maxTables {
+		return fmt.Errorf("%s has %d [[%s]] tables, over the limit of %d", FileName, len(rows), name, maxTables)
+	}
 	for i, values := range rows {
+		r := row{values: values}
 		var summary []string
 		for _, key := range sortedKeys(values) {
-			if !slices.Contains(tables[name].keys, key) {
-				return doc.at(toml.Key{name, key}, fmt.Errorf("[[%s]]: %w", name, strayKey(key, tables[name].keys)))
+			if !slices.Contains(tables[name].keys, key) && r.err == nil {
+				r.faulty, r.err = toml.Key{key}, strayKey(key, tables[name].keys)
 			}
 			summary = append(summary, key+" "+inline(values[key]))
 		}
-		r := row{values: values}
 		tables[name].add(s, &r)
 		if r.err != nil {
-			return fmt.Errorf("%s: [[%s]] number %d: %w", FileName, name, i+1, r.err)
+			return doc.through(name, i, len(rows)).at(append(toml.Key{name}, r.faulty...), fmt.Errorf("[[%s]]: %w", name, r.err))
 		}
 		s.describe(name, strings.Join(summary, "; "))
 	}
@@ -84,11 +90,13 @@ func tableRows(value any) ([]map[string]any, bool) {
 type row struct {
 	values map[string]any
 	err    error
+	// faulty is the key of the error, and empty when a key is missing.
+	faulty toml.Key
 }
 
 func (r *row) fail(key string, err error) {
 	if r.err == nil && err != nil {
-		r.err = fmt.Errorf("%s: %w", key, err)
+		r.faulty, r.err = toml.Key{key}, fmt.Errorf("%s: %w", key, err)
 	}
 }
 
@@ -146,14 +154,16 @@ func (s *Settings) addAcceptance(r *row) {
 	upTo := read(r, "up-to", scalar)
 	r.need("up-to, the largest slowdown that it covers", upTo != "")
 	r.need("a reason", accept.Reason != "")
-	// An amount, rather than a percentage, covers a rise from zero.
-	if fraction, err := parseFraction(upTo); err == nil {
-		accept.UpTo = &fraction
-	} else if amount, amountErr := parseValue(accept.Metric, upTo); amountErr == nil && accept.Metric != "" {
-		accept.UpTo, accept.UpToValue = new(0.0), &amount
+	// An amount with a unit, rather than a percentage, covers a rise from zero.
+	if _, unit, _ := splitQuantity(upTo); unit != "" && unit != "%" {
+		r.need("a metric, since up-to is an amount", accept.Metric != "")
+		accept.UpTo, accept.UpToValue = new(0.0), new(0.0)
+		*accept.UpToValue, err = parseValue(accept.Metric, upTo)
 	} else {
-		r.fail("up-to", err)
+		accept.UpTo = new(0.0)
+		*accept.UpTo, err = parseFraction(upTo)
 	}
+	r.fail("up-to", err)
 	s.Accepted = append(s.Accepted, accept)
 }
 

@@ -1,0 +1,32 @@
+package files_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/perfgate-jl/perfgate/gate/files"
+)
+
+func TestDecodeTOMLBoundsNesting(t *testing.T) {
+	const many = 10_000
+	brackets := strings.Repeat("[{.", 100)
+	for name, c := range map[string]struct{ text, want string }{
+		"arrays":            {"\na = " + strings.Repeat("[", many), "f.toml:2: nested deeper"},
+		"inline tables":     {"a = " + strings.Repeat("{a=", many), "f.toml:1: nested deeper"},
+		"dotted key":        {strings.Repeat(`"a".`, many) + "a = 1", "f.toml:1: nested deeper"},
+		"header":            {"s = '''\n'''\n[" + strings.Repeat("a.", many) + "a]", "f.toml:3: nested deeper"},
+		"closed in text":    {"a = " + strings.Repeat(`["]",`, many), "f.toml:1: nested deeper"},
+		"too large":         {strings.Repeat("\n", files.MaxSettingsBytes+1), "over the limit of 4 MiB"},
+		"syntax":            {"a = 1\nb = \n", "f.toml:2: "},
+		"in a comment":      {"# " + brackets, ""},
+		"in strings":        {`a = ["\"` + brackets + `", '` + brackets + `', """` + "\n" + brackets + `""""]`, ""},
+		"many fractions":    {"a = [" + strings.Repeat("1.5, ", 100) + "]", ""},
+		"as deep as it may": {"a = " + strings.Repeat("[", files.MaxTOMLDepth) + strings.Repeat("]", files.MaxTOMLDepth), ""},
+	} {
+		var values map[string]any
+		_, err := files.DecodeTOML("f.toml", []byte(c.text), &values)
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", name, err, c.want)
+		}
+	}
+}
