@@ -1,0 +1,89 @@
+package patch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// tree is the user's working tree.
+type tree struct {
+	root, gitDir string
+	// prefix is the package's folder below root, ending in a slash; empty at the root.
+	prefix string
+}
+
+func findTree(ctx context.Context, packageDir string) (tree, error) {
+	output, err := git(ctx, packageDir, nil, nil, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-prefix")
+	if err != nil {
+		return tree{}, fmt.Errorf("finding the Git repository of %s: %w", packageDir, err)
+	}
+	root, rest, _ := strings.Cut(output, "\n")
+	gitDir, prefix, _ := strings.Cut(rest, "\n")
+	return tree{root, gitDir, strings.TrimSuffix(prefix, "\n")}, nil
+}
+
+// list names the files that are tracked or could be, without submodules.
+func (t tree) list(ctx context.Context) ([]string, error) {
+	conflicts, err := git(ctx, t.root, nil, nil, "ls-files", "--unmerged")
+	if err != nil {
+		return nil, err
+	}
+	if conflicts != "" {
+		return nil, errors.New("the working tree has unresolved conflicts")
+	}
+	output, err := git(ctx, t.root, nil, nil, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	return slices.DeleteFunc(records(output), func(path string) bool {
+		info, err := os.Lstat(filepath.Join(t.root, path))
+		return err != nil || info.IsDir()
+	}), err
+}
+
+// snapshot puts the tree's files in the store's index, and returns the mode
+// and hash of each by its path.
+func (t tree) snapshot(ctx context.Context, s *store) (map[string]string, error) {
+	paths, err := t.list(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := s.run(ctx, t.root, joined(paths), "update-index", "--add", "-z", "--stdin"); err != nil {
+		return nil, err
+	}
+	output, err := s.run(ctx, t.root, nil, "ls-files", "-z", "--stage")
+	state := map[string]string{}
+	for _, record := range records(output) {
+		entry, path, _ := strings.Cut(record, "\t")
+		state[path] = strings.TrimSuffix(entry, " 0")
+	}
+	return state, err
+}
+
+// The modes by which Git tells links and submodules from files.
+const (
+	modeLink      = "120000"
+	modeSubmodule = "160000"
+)
+
+// confined checks that no link leads out of the checkout at root, since an
+// edit through it would land in the user's own files.
+func confined(root string, state map[string]string) error {
+	inside, err := os.OpenRoot(root)
+	if err != nil {
+		return err
+	}
+	defer inside.Close()
+	for path, entry := range state {
+		if !strings.HasPrefix(entry, modeLink) {
+			continue
+		}
+		if _, err := inside.Stat(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("the symbolic link %q leads out of the repository, so a checkout would not be isolated", path)
+		}
+	}
+	return nil
+}
