@@ -61,14 +61,13 @@ func (doc *document) line(key toml.Key) int {
 		return 0
 	}
 	// A dotted key has a position only under its full name.
-	wanted := key
-	for _, full := range meta.Keys() {
-		if len(full) >= len(wanted) && slices.Equal(full[:len(wanted)], wanted) {
-			key = full
-		}
-		if slices.Equal(full, wanted) {
-			key = wanted
-			break
+	keys := slices.Clone(meta.Keys())
+	if len(key) > 1 {
+		slices.Reverse(keys)
+	}
+	if !slices.ContainsFunc(keys, func(full toml.Key) bool { return slices.Equal(full, key) }) {
+		if i := slices.IndexFunc(keys, func(full toml.Key) bool { return slices.Equal(full[:min(len(full), len(key))], key) }); i >= 0 {
+			key = keys[i]
 		}
 	}
 	value, ok := top[key[0]]

@@ -5,13 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/BurntSushi/toml"
 )
 
-// MaxTOMLDepth bounds the nesting of arrays, inline tables and dotted keys.
-// The parser's time and memory grow with the square of the depth.
-const MaxTOMLDepth = 32
+// Bounds on a TOML file. The parser copies a key's whole path for each key, so
+// a small file of deep or long keys could take gigabytes.
+const (
+	// MaxTOMLDepth bounds the nesting of arrays, inline tables and dotted keys.
+	MaxTOMLDepth = 32
+	maxTOMLKeys  = 100_000
+	maxKeyBytes  = 512
+)
 
 // tomlText matches comments and the four kinds of string.
 var tomlText = regexp.MustCompile(`#.*|"""(?s:\\.|[^\\])*?"{3,5}|'''(?s:.)*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'`)
@@ -25,8 +31,8 @@ func DecodeTOML(name string, data []byte, v any) (toml.MetaData, error) {
 	if err != nil {
 		return toml.MetaData{}, fmt.Errorf("%s: %w", name, err)
 	}
-	if line := firstTooDeep(text); line > 0 {
-		return toml.MetaData{}, fmt.Errorf("%s:%d: nested deeper than the limit of %d levels", name, line, MaxTOMLDepth)
+	if line, err := checkShape(text); err != nil {
+		return toml.MetaData{}, fmt.Errorf("%s:%d: %w", name, line, err)
 	}
 	meta, err := toml.Decode(string(text), v)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
@@ -38,28 +44,47 @@ func DecodeTOML(name string, data []byte, v any) (toml.MetaData, error) {
 	return meta, nil
 }
 
-// firstTooDeep returns the first line that passes [MaxTOMLDepth], or 0.
-func firstTooDeep(text []byte) int {
+// checkShape finds the first line that passes a bound.
+func checkShape(text []byte) (line int, err error) {
 	structure := tomlText.ReplaceAllFunc(text, func(match []byte) []byte {
-		return bytes.Repeat([]byte("\n"), bytes.Count(match, []byte("\n")))
+		if match[0] == '#' {
+			return nil
+		}
+		return append(bytes.Repeat([]byte("x"), len(match)), bytes.Repeat([]byte("\n"), bytes.Count(match, []byte("\n")))...)
 	})
-	line, depth, dots := 1, 0, 0
-	for _, c := range structure {
+	// opened holds the depth inside each open bracket. The word in hand is a
+	// key or a value, and begins at start.
+	opened, start, dots, keys, inValue := []int{0}, 0, 0, 0, false
+	for i, c := range structure {
 		switch c {
-		case '[', '{':
-			depth++
-		case ']', '}':
-			depth = max(depth-1, 0)
 		case '.':
 			dots++
-		case ',', '=':
-			dots = 0
+		case '=':
+			keys, inValue = keys+1, true
+		case '[', '{':
+			opened = append(opened, opened[len(opened)-1]+dots+1)
+		case ']', '}':
+			opened = opened[:max(len(opened)-1, 1)]
 		case '\n':
-			line, dots = line+1, 0
+			inValue = inValue && len(opened) > 1
 		}
-		if depth > MaxTOMLDepth || dots > MaxTOMLDepth {
-			return line
+		wordEnds := strings.IndexByte("[]{},\n", c) >= 0
+		if wordEnds {
+			dots = 0
+		}
+		switch {
+		case opened[len(opened)-1]+dots > MaxTOMLDepth:
+			err = fmt.Errorf("nested deeper than the limit of %d levels", MaxTOMLDepth)
+		case keys > maxTOMLKeys:
+			err = fmt.Errorf("more keys than the limit of %d", maxTOMLKeys)
+		case i-start > maxKeyBytes && (c == '=' || c == ']' && !inValue):
+			err = fmt.Errorf("a key is longer than the limit of %d bytes", maxKeyBytes)
+		case wordEnds:
+			start = i + 1
+		}
+		if err != nil {
+			return 1 + bytes.Count(structure[:i], []byte("\n")), err
 		}
 	}
-	return 0
+	return 0, nil
 }

@@ -7,13 +7,18 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/files"
 )
 
-func TestDecodeTOMLBoundsNesting(t *testing.T) {
+func TestDecodeTOMLBounds(t *testing.T) {
 	const many = 10_000
 	brackets := strings.Repeat("[{.", 100)
 	for name, c := range map[string]struct{ text, want string }{
 		"arrays":            {"\na = " + strings.Repeat("[", many), "f.toml:2: nested deeper"},
 		"inline tables":     {"a = " + strings.Repeat("{a=", many), "f.toml:1: nested deeper"},
 		"dotted key":        {strings.Repeat(`"a".`, many) + "a = 1", "f.toml:1: nested deeper"},
+		"keys in tables":    {"a = " + strings.Repeat("{a.a.a.a = ", 10), "f.toml:1: nested deeper"},
+		"long key":          {strings.Repeat("a", many) + " = {}", "f.toml:1: a key is longer"},
+		"long header":       {"a = 1\n['" + strings.Repeat("a", many) + "']", "f.toml:2: a key is longer"},
+		"many keys":         {strings.Repeat("[[a]]\nb=1\n", 100_001), "more keys than"},
+		"long values":       {"a = [\n'" + strings.Repeat("a", many) + "']\nb = '" + strings.Repeat("a", many) + "'\nc = 1", ""},
 		"header":            {"s = '''\n'''\n[" + strings.Repeat("a.", many) + "a]", "f.toml:3: nested deeper"},
 		"closed in text":    {"a = " + strings.Repeat(`["]",`, many), "f.toml:1: nested deeper"},
 		"too large":         {strings.Repeat("\n", files.MaxSettingsBytes+1), "over the limit of 4 MiB"},
