@@ -1,0 +1,212 @@
+// Package digest sorts a report into what a reader needs, in the order they
+// need it, so that every view tells the same story.
+package digest
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+)
+
+// Row is one comparison of the report.
+type Row = *report.Comparison
+
+// Digest holds a report's comparisons by what they mean to a reader. Each list
+// has the largest change first and keeps a workload's rows together.
+type Digest struct {
+	*report.Report
+	ByID map[string]*report.Workload
+
+	Failures []Failure
+	// Regressed and Accepted are the gated regressions.
+	Regressed, Accepted []Row
+	// Unsettled rows are gated, and inconclusive or unavailable.
+	Unsettled []Row
+	Improved  []Row
+	Unchanged []Row
+	// Uncompared rows are of workloads that one side lacks or cannot run.
+	Uncompared []Row
+	// Ungated rows count for nothing in the verdict and are still worth a line.
+	Ungated []Row
+	// Quiet counts the other ungated rows, such as GC time that did not move.
+	Quiet int
+	// ManyPairs is true when the rows do not all compare the same two targets.
+	ManyPairs bool
+
+	explanations map[[2]string][]*report.Explanation
+}
+
+// Of digests a report.
+func Of(r *report.Report) *Digest {
+	d := &Digest{Report: r, ByID: r.WorkloadsByID(), explanations: map[[2]string][]*report.Explanation{}}
+	var failed []Row
+	for i := range r.Comparisons {
+		c, first := &r.Comparisons[i], &r.Comparisons[0]
+		d.ManyPairs = d.ManyPairs || c.Baseline != first.Baseline || c.Candidate != first.Candidate
+		switch list := d.listFor(c); {
+		case c.Gated && c.Status == report.StatusFailed:
+			failed = append(failed, c)
+		case list == nil:
+			d.Quiet++
+		default:
+			*list = append(*list, c)
+		}
+	}
+	for _, rows := range [][]Row{d.Regressed, d.Accepted, d.Unsettled, d.Unchanged, d.Ungated} {
+		rank(rows, Harm)
+	}
+	rank(d.Improved, func(c Row) float64 { return -Harm(c) })
+	d.Failures = d.failures(failed)
+	for i := range r.Explanations {
+		e := &r.Explanations[i]
+		if key := [2]string{e.WorkloadID, e.Candidate}; len(e.Culprits) > 0 {
+			d.explanations[key] = append(d.explanations[key], e)
+		}
+	}
+	return d
+}
+
+func (d *Digest) listFor(c Row) *[]Row {
+	switch {
+	case c.Status == report.StatusAdded, c.Status == report.StatusRemoved,
+		c.Status == report.StatusUnavailable && !c.Gated:
+		return &d.Uncompared
+	case !c.Gated && noteworthy(c):
+		return &d.Ungated
+	case !c.Gated:
+		return nil
+	case c.Status == report.StatusRegressed && c.Accepted != "":
+		return &d.Accepted
+	case c.Status == report.StatusRegressed:
+		return &d.Regressed
+	case c.Status == report.StatusImproved:
+		return &d.Improved
+	case c.Status == report.StatusUnchanged:
+		return &d.Unchanged
+	default:
+		return &d.Unsettled
+	}
+}
+
+// noteworthy picks the ungated rows that moved or stand for a whole workload.
+func noteworthy(c Row) bool {
+	return c.Status == report.StatusRegressed || c.Status == report.StatusImproved || c.TradeOff ||
+		c.Metric == report.MetricTime || c.Metric == report.MetricLoadTime || c.Metric == report.MetricPrecompileTime
+}
+
+// rank orders workloads by the score of their leading metric, highest first.
+func rank(rows []Row, score func(Row) float64) {
+	type lead struct {
+		metric, arrival int
+		score           float64
+	}
+	type entry struct {
+		row  Row
+		own  lead
+		lead *lead
+	}
+	leads := map[string]*lead{}
+	entries := make([]entry, len(rows))
+	for i, c := range rows {
+		own := lead{metricOrder(c.Metric), i, score(c)}
+		known := leads[c.WorkloadID]
+		if known == nil {
+			known = new(own)
+			leads[c.WorkloadID] = known
+		} else if own.metric < known.metric || own.metric == known.metric && own.score > known.score {
+			*known = own
+		}
+		entries[i] = entry{c, own, known}
+	}
+	slices.SortFunc(entries, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(b.lead.score, a.lead.score), a.lead.arrival-b.lead.arrival,
+			a.own.metric-b.own.metric, cmp.Compare(b.own.score, a.own.score), a.own.arrival-b.own.arrival)
+	})
+	for i := range entries {
+		rows[i] = entries[i].row
+	}
+}
+
+// CompareMetrics orders metrics as reports show them, providers' own last.
+func CompareMetrics(a, b report.Metric) int {
+	return cmp.Or(metricOrder(a)-metricOrder(b), cmp.Compare(a, b))
+}
+
+func metricOrder(m report.Metric) int {
+	if i := slices.Index(report.Metrics, m); i >= 0 {
+		return i
+	}
+	return len(report.Metrics)
+}
+
+// FromZero reports whether the row went from nothing to something.
+func FromZero(c Row) bool {
+	return c.Ratio == nil && c.BaselineValue != nil && *c.BaselineValue == 0 &&
+		c.CandidateValue != nil && *c.CandidateValue > 0
+}
+
+// Harm is the logarithm of the row's ratio, positive when the candidate is
+// worse. A step from or to zero has no finite size and counts as a doubling or
+// a halving.
+func Harm(c Row) float64 {
+	harm := 0.0
+	switch {
+	case FromZero(c):
+		harm = math.Ln2
+	case c.Ratio != nil && *c.Ratio > 0:
+		harm = math.Log(*c.Ratio)
+	case c.Ratio != nil:
+		harm = -math.Ln2
+	}
+	if c.HigherIsBetter {
+		return -harm
+	}
+	return harm
+}
+
+// Explanation says where a row gained its time or memory, or is nil.
+func (d *Digest) Explanation(c Row) *report.Explanation {
+	metric := c.Metric
+	if metric == report.MetricAllocations {
+		metric = report.MetricBytes
+	}
+	for _, e := range d.explanations[[2]string{c.WorkloadID, c.Candidate}] {
+		if e.Metric == metric && (e.Baseline == c.Baseline || slices.Contains(c.Members, e.Baseline)) {
+			return e
+		}
+	}
+	return nil
+}
+
+// Blame is the line to look at for a row: its first culprit's, else the
+// workload's own, else nil.
+func (d *Digest) Blame(c Row) *report.Location {
+	if e := d.Explanation(c); e != nil && e.Culprits[0].File != "" {
+		return &e.Culprits[0].Location
+	}
+	if w := d.ByID[c.WorkloadID]; w != nil {
+		return w.Location
+	}
+	return nil
+}
+
+// Name is the display name of the workload with that identity.
+func (d *Digest) Name(id string) string {
+	if w := d.ByID[id]; w != nil {
+		return w.Name
+	}
+	return id
+}
+
+// Leads keeps the first row of each of the first n workloads.
+func Leads(rows []Row, n int) []Row {
+	var leads []Row
+	for i, c := range rows {
+		if len(leads) < n && (i == 0 || c.WorkloadID != rows[i-1].WorkloadID) {
+			leads = append(leads, c)
+		}
+	}
+	return leads
+}

@@ -1,0 +1,95 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/render/internal/digest"
+)
+
+// detailSections are the folded parts, which a reviewer seldom needs.
+func detailSections(d *digest.Digest) []*section {
+	var times, memory []digest.Row
+	for _, c := range d.Unchanged {
+		if c.Metric == report.MetricBytes || c.Metric == report.MetricAllocations {
+			memory = append(memory, c)
+		} else {
+			times = append(times, c)
+		}
+	}
+	fold := func(summary string, s *section) *section { return folded(summary+" ("+number(s.count)+")", s) }
+	return []*section{
+		fold("Improved", comparisonTable(d, "improvement", keepPlot, d.Improved)),
+		fold("Not compared", uncomparedTable(d)),
+		fold("Unchanged", comparisonTable(d, "unchanged row", keepDetail, times)),
+		fold("Unchanged memory", comparisonTable(d, "unchanged memory row", keepDetail, memory)),
+		fold("Shown but not gated", comparisonTable(d, "ungated row", keepDetail, d.Ungated)),
+		fold("Dependencies that differ", dependencySection(d)),
+		fold("Caveats", caveatSection(d)),
+		fold("Targets that could not be prepared", brokenTargetSection(d)),
+		folded("About this run", paragraph("run description", keepPlot, about(d))),
+	}
+}
+
+func dependencySection(d *digest.Digest) *section {
+	titles := []string{"Package"}
+	for _, t := range d.Targets {
+		titles = append(titles, codeCell(t.Label))
+	}
+	return &section{noun: "dependency row", keep: keepPlot, head: tableHead(titles...), count: len(d.Dependencies), item: func(i int) string {
+		cells := []string{codeCell(d.Dependencies[i].Name)}
+		for _, t := range d.Targets {
+			cells = append(cells, codeCell(cmp.Or(d.Dependencies[i].Versions[t.Label], missing)))
+		}
+		return tableRow(cells...)
+	}}
+}
+
+func caveatSection(d *digest.Digest) *section {
+	var noted []*report.Workload
+	for i := range d.Workloads {
+		if len(d.Workloads[i].Notes) > 0 {
+			noted = append(noted, &d.Workloads[i])
+		}
+	}
+	return &section{noun: "caveat", keep: keepDetail, count: len(noted), item: func(i int) string {
+		return "- " + code(noted[i].Name) + ": " + prose(strings.Join(noted[i].Notes, "; ")) + "\n"
+	}}
+}
+
+// brokenTargets are those with a problem that no failure already shows.
+func brokenTargets(d *digest.Digest) []report.Target {
+	return slices.DeleteFunc(slices.Clone(d.Targets), func(t report.Target) bool {
+		return t.Problem == nil || slices.ContainsFunc(d.Failures, func(f digest.Failure) bool { return f.Candidate == t.Label })
+	})
+}
+
+func brokenTargetSection(d *digest.Digest) *section {
+	broken := brokenTargets(d)
+	return &section{noun: "unprepared target", keep: keepUnsettled, count: len(broken), item: func(i int) string {
+		return problemBlock(d, code(broken[i].Label)+" is unavailable", broken[i].Label, *broken[i].Problem) + "\n"
+	}}
+}
+
+func about(d *digest.Digest) string {
+	if len(d.Targets) == 0 {
+		return ""
+	}
+	var b strings.Builder
+	b.WriteString(tableHead("Target", "Version", "Julia"))
+	cells := voice{codeCell, prose}
+	for _, t := range d.Targets {
+		b.WriteString(tableRow(targetName(d, t.Label, cells), prose(cmp.Or(t.Version, missing)), prose(cmp.Or(t.Julia, missing))))
+	}
+	run := d.Run
+	fmt.Fprintf(&b, "\n- %s with %s each, in %s; seed %d.\n", counted(run.Workers, "fresh worker"), counted(run.Threads, "thread"), seconds(run.Seconds), run.Seed)
+	fmt.Fprintf(&b, "- %s, %s.\n", prose(strings.TrimSpace(run.OS+" "+run.Arch+", "+run.CPU)), counted(run.Cores, "core"))
+	b.WriteString("- In a bar, `│` is no change, `●` the estimate and `─` its 95% interval; `«` and `»` are off the scale.\n")
+	if d.Quiet > 0 {
+		fmt.Fprintf(&b, "- Only `report.html` and `report.json` list the %s with no confirmed change, such as GC and compile time.\n", counted(d.Quiet, "ungated row"))
+	}
+	return b.String()
+}

@@ -1,0 +1,131 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/render/internal/digest"
+)
+
+func tableRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+
+// tableHead starts a table. A title that ends in a colon aligns to the right.
+func tableHead(titles ...string) string {
+	names, rules := make([]string, len(titles)), make([]string, len(titles))
+	for i, title := range titles {
+		name, right := strings.CutSuffix(title, ":")
+		if names[i], rules[i] = name, ":--"; right {
+			rules[i] = "--:"
+		}
+	}
+	return tableRow(names...) + tableRow(rules...)
+}
+
+// unbroken keeps a number beside its unit in a narrow column.
+func unbroken(text string) string { return strings.ReplaceAll(text, " ", "\u00a0") }
+
+// valueCell escapes only a provider's unit, since the others are our own words.
+func valueCell(v *float64, unit string) string {
+	text := optionalValue(v, unit)
+	if unit != report.UnitNanoseconds && unit != report.UnitBytes && unit != report.UnitCount {
+		return Escape(text)
+	}
+	return text
+}
+
+func metricCell(m report.Metric) string {
+	if slices.Contains(report.Metrics, m) {
+		return metricName(m)
+	}
+	return codeCell(string(m))
+}
+
+func pairCell(c digest.Row) string { return codeCell(c.Baseline) + " → " + codeCell(c.Candidate) }
+
+func comparisonTable(d *digest.Digest, noun string, keep int, rows []digest.Row) *section {
+	titles := []string{"Workload", "Metric", "Baseline:", "Candidate:", "Change", "95% interval", "Limit", unbroken("better ↔ worse")}
+	remarks := slices.ContainsFunc(rows, func(c digest.Row) bool { return remark(c) != "" })
+	if d.ManyPairs {
+		titles = slices.Insert(titles, 1, "Compared")
+	}
+	if remarks {
+		titles = append(titles, "Note")
+	}
+	return &section{noun: noun, keep: keep, head: tableHead(titles...), count: len(rows), item: func(i int) string {
+		c := rows[i]
+		moved, picture, allowed := cmp.Or(change(c), missing), bar(c), limit(c)
+		if c.Status == report.StatusRegressed || c.Status == report.StatusImproved {
+			moved = "**" + moved + "**"
+		}
+		if picture != "" {
+			picture = "`" + picture + "`"
+		}
+		if c.Baseline == report.CeilingLabel {
+			allowed = Escape(allowed)
+		}
+		cells := []string{
+			codeCell(c.Workload), metricCell(c.Metric), valueCell(c.BaselineValue, c.Unit), valueCell(c.CandidateValue, c.Unit),
+			moved, cmp.Or(interval(c), missing), allowed, picture,
+		}
+		if d.ManyPairs {
+			cells = slices.Insert(cells, 1, pairCell(c))
+		}
+		if remarks {
+			cells = append(cells, Escape(clip(remark(c), 300)))
+		}
+		return tableRow(cells...)
+	}}
+}
+
+func uncomparedTable(d *digest.Digest) *section {
+	head := tableHead("Workload", "Compared", "Status", "Value:", "Why")
+	return &section{noun: "uncompared workload", keep: keepPlot, head: head, count: len(d.Uncompared), item: func(i int) string {
+		c := d.Uncompared[i]
+		value := valueCell(cmp.Or(c.CandidateValue, c.BaselineValue), c.Unit)
+		return tableRow(codeCell(c.Workload), pairCell(c), string(c.Status), value, Escape(clip(c.Reason, 300)))
+	}}
+}
+
+// A history is the leading metric of a workload on every target.
+type history struct {
+	workload *report.Workload
+	metric   report.Metric
+	series   []digest.Point
+}
+
+// histories is empty for a run of two targets, whose comparisons say it all.
+func histories(d *digest.Digest) []history {
+	var all []history
+	for i := 0; i < len(d.Workloads) && len(d.Targets) > 2; i++ {
+		w := &d.Workloads[i]
+		if metrics := digest.Metrics(w); len(metrics) > 0 {
+			all = append(all, history{w, metrics[0], digest.Series(d.Targets, w, metrics[0])})
+		}
+	}
+	return all
+}
+
+func seriesSection(d *digest.Digest) *section {
+	all := histories(d)
+	titles := []string{"Workload", "Metric", "Trend"}
+	for _, t := range d.Targets {
+		titles = append(titles, codeCell(t.Label)+":")
+	}
+	return folded("Across versions ("+number(len(all))+")", &section{
+		noun: "version series row", keep: keepPlot, head: tableHead(titles...), count: len(all),
+		item: func(i int) string {
+			h := all[i]
+			cells := []string{codeCell(h.workload.Name), metricCell(h.metric), "`" + sparkline(h.series) + "`"}
+			for _, p := range h.series {
+				if p.Known {
+					cells = append(cells, valueCell(&p.Value, h.workload.Unit(h.metric)))
+				} else {
+					cells = append(cells, missing)
+				}
+			}
+			return tableRow(cells...)
+		},
+	})
+}

@@ -1,0 +1,162 @@
+package render
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/render/internal/digest"
+)
+
+// maxListed bounds each list on a terminal that does not fail the gate.
+const maxListed = 20
+
+// Terminal writes the report for a person at a command line. Each failure and
+// regression starts "FILE:LINE: error: ", for an editor to pick up.
+func Terminal(w io.Writer, r *report.Report, colour bool) {
+	d, s := digest.Of(r), &screen{colour: colour}
+	answer, grounds := headline(d, plainVoice)
+	s.line(s.paint(verdictStyle(r.Verdict), answer) + " " + grounds)
+	s.quote(excerpt(r.Reason)[1:])
+	for _, f := range d.Failures {
+		s.line("")
+		s.problem("error", failureClaim(d, f, plainVoice), f.Problem)
+	}
+	for _, t := range brokenTargets(d) {
+		s.line("")
+		s.problem("warning", plainVoice.name(t.Label)+" is unavailable", *t.Problem)
+	}
+	s.regressions(d, "error", d.Regressed)
+	s.regressions(d, "warning", d.Accepted)
+	s.rows(d, "Not settled", styleYellow, d.Unsettled)
+	s.rows(d, "Improved", styleGreen, d.Improved)
+	s.rows(d, "Unchanged", "", digest.Leads(d.Unchanged, len(d.Unchanged)))
+	s.rows(d, "Not compared", "", d.Uncompared)
+	s.rows(d, "Not gated", "", d.Ungated)
+	s.advice(d)
+	s.notes(r.Notes)
+	if title, command := nextStep(d); command != "" {
+		s.heading(title)
+		s.line("  " + command)
+	}
+	s.show(w)
+}
+
+func verdictStyle(v report.Verdict) string {
+	switch v {
+	case report.VerdictPass:
+		return styleGreen
+	case report.VerdictRegressed, report.VerdictFailed, report.VerdictError:
+		return styleRed
+	default:
+		return styleYellow
+	}
+}
+
+// finding writes a line in the form that compilers use.
+func (s *screen) finding(at *report.Location, level, message string) {
+	place, style := "", styleYellow
+	if at != nil && at.File != "" {
+		place = plain(digest.Place(report.Location{File: at.File, Line: max(at.Line, 1)})) + ": "
+	}
+	if level == "error" {
+		style = styleRed
+	}
+	s.line(place + s.paint(style, level+":") + " " + message)
+}
+
+// quote sets a message off with a bar, so that no line of it reads as a finding.
+func (s *screen) quote(lines []string) {
+	for _, line := range lines {
+		s.line("  │ " + line)
+	}
+}
+
+func (s *screen) problem(level, clause string, p report.Problem) {
+	lines := excerpt(p.Message)
+	s.finding(p.Location, level, clause+": "+lines[0])
+	s.quote(lines[1:])
+	if p.Log != "" {
+		s.line("  log: " + plain(p.Log))
+	}
+}
+
+func (s *screen) regressions(d *digest.Digest, level string, rows []digest.Row) {
+	var shown *report.Explanation
+	for i, c := range rows {
+		if i == 0 {
+			s.line("")
+		}
+		s.finding(d.Blame(c), level, Describe(c))
+		e := d.Explanation(c)
+		if e == nil || e == shown {
+			continue
+		}
+		shown = e
+		for _, culprit := range culprits(e) {
+			text := "    " + s.paint(styleBold, plainVoice.name(culprit.Function)) + " at " + plain(digest.Place(culprit.Location))
+			if culprit.Touched {
+				text += " (edited by this change)"
+			}
+			s.line(text + ": " + culpritCost(e, culprit))
+		}
+	}
+}
+
+func (s *screen) rows(d *digest.Digest, title, style string, rows []digest.Row) {
+	if len(rows) == 0 {
+		return
+	}
+	s.heading(title)
+	var table [][]string
+	for _, c := range rows[:min(len(rows), maxListed)] {
+		values := optionalValue(c.BaselineValue, c.Unit) + " → " + optionalValue(c.CandidateValue, c.Unit)
+		cells := []string{
+			clip(c.Workload, 48), clip(metricName(c.Metric), 24), values, s.paint(style, cmp.Or(change(c), clip(string(c.Status), 16))),
+			s.paint(styleFaint, interval(c)), bar(c), clip(remark(c), 200),
+		}
+		if d.ManyPairs {
+			cells = slices.Insert(cells, 1, clip(c.Baseline, 24)+" → "+clip(c.Candidate, 24))
+		}
+		table = append(table, cells)
+	}
+	s.table(table)
+	if rest := len(rows) - maxListed; rest > 0 {
+		s.line("  and " + number(rest) + " more, in report.md")
+	}
+}
+
+func (s *screen) advice(d *digest.Digest) {
+	if len(d.Advice) > 0 {
+		s.heading("What to try")
+	}
+	for _, a := range d.Advice[:min(len(d.Advice), maxListed)] {
+		subject := plainVoice.name(a.Workload)
+		if a.Location != nil {
+			subject += " at " + plain(digest.Place(*a.Location))
+		}
+		s.line("  " + subject + ": " + plainVoice.text(strings.TrimSpace(a.Observation+" "+a.Detail)))
+		s.line("    Try: " + plainVoice.text(a.Experiment))
+	}
+	if rest := len(d.Advice) - maxListed; rest > 0 {
+		s.line("  and " + number(rest) + " more, in report.md")
+	}
+	switch paragraphs, excuse := narration(d, plainVoice); {
+	case excuse != "":
+		s.line("  " + excuse)
+	case len(paragraphs) > 0:
+		s.heading(narrativeCaution(d.Narrative, plainVoice))
+		s.quote(paragraphs)
+	}
+}
+
+func (s *screen) notes(notes []string) {
+	if len(notes) > 0 {
+		s.heading("Notes")
+	}
+	for _, note := range notes {
+		s.line("  - " + plainVoice.text(note))
+	}
+}

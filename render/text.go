@@ -1,0 +1,148 @@
+// Package render turns a report into what people and other programs read:
+// Markdown, terminal text, JUnit XML, CSV, SVG, pprof and a notebook.
+//
+// Each is a pure function of the report, and none trusts it: a report may come
+// from a fork, so every string in it is written as text and never as markup.
+package render
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/perfgate-jl/perfgate/render/internal/digest"
+)
+
+// The lengths, in columns, past which a user's text is shortened in a summary.
+const (
+	maxName  = 160
+	maxProse = 1000
+	maxLines = 30
+)
+
+// plain makes text safe to print on one line of a terminal or a CI log.
+func plain(text string) string {
+	if strings.ContainsRune(text, ansi.ESC) {
+		text = ansi.Strip(text)
+	}
+	text = strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || r == '\t':
+			return ' '
+		case digest.Unprintable(r):
+			return -1
+		}
+		return r
+	}, text)
+	return strings.ReplaceAll(text, "##[", "## [")
+}
+
+// inert keeps a CI runner from reading a whole line as a command.
+func inert(line string) string {
+	if strings.HasPrefix(strings.TrimSpace(line), "::") {
+		return strings.Replace(line, "::", ": :", 1)
+	}
+	return line
+}
+
+// clip is [plain], with the middle of a long text left out: names that share
+// a prefix differ at the end.
+func clip(text string, length int) string {
+	text = plain(text)
+	if len(text) <= length {
+		return text
+	}
+	runes := []rune(text)
+	if len(runes) <= length {
+		return text
+	}
+	tail := length / 3
+	return string(runes[:length-tail-1]) + "…" + string(runes[len(runes)-tail:])
+}
+
+// excerpt is the first lines of a message, each safe to print.
+func excerpt(message string) []string {
+	lines := strings.SplitN(strings.TrimSpace(message), "\n", maxLines+1)
+	if len(lines) > maxLines {
+		lines[maxLines] = "…"
+	}
+	for i, line := range lines {
+		lines[i] = inert(clip(line, maxProse))
+	}
+	return lines
+}
+
+var (
+	// An underscore inside a word is no markup, and reads better left alone.
+	markup = regexp.MustCompile("[\\\\`*\\[\\]<>|~&$]|\\b_+|_+\\b|://|(?i:www\\.)")
+	// GitHub finds these in the rendered text, where a backslash is no help.
+	reference  = regexp.MustCompile(`[@#:][\w+-]|(?i:gh-\d)`)
+	blockStart = regexp.MustCompile(`^(\d*)([-+=#.):])`)
+	symbol     = regexp.MustCompile(`[^\pL]`)
+)
+
+// Escape makes text stay text on one line of GitHub's Markdown: no markup,
+// link, mention, issue reference or emoji comes of it.
+func Escape(text string) string {
+	text = markup.ReplaceAllStringFunc(strings.TrimSpace(plain(text)), func(found string) string {
+		return symbol.ReplaceAllString(found, `\$0`)
+	})
+	text = reference.ReplaceAllStringFunc(text, func(found string) string {
+		last := len(found) - 1
+		return found[:last] + "&#8203;" + found[last:]
+	})
+	return blockStart.ReplaceAllString(text, `$1\$2`)
+}
+
+// prose is [Escape] for text of any length.
+func prose(text string) string { return Escape(clip(text, maxProse)) }
+
+// backticks is a run longer than any in the text, and at least least long.
+func backticks(text string, least int) string {
+	run := 0
+	for _, r := range text {
+		if r != '`' {
+			run = 0
+			continue
+		}
+		run++
+		least = max(least, run+1)
+	}
+	return strings.Repeat("`", least)
+}
+
+// code writes a name as a Markdown code span, inside which GitHub links nothing.
+func code(name string) string {
+	name = clip(name, maxName)
+	mark := backticks(name, 1)
+	if name == "" || len(mark) > 1 {
+		name = " " + name + " "
+	}
+	return mark + name + mark
+}
+
+// codeCell is [code] inside a table, where a pipe would end the cell.
+func codeCell(name string) string { return strings.ReplaceAll(code(name), "|", `\|`) }
+
+func fence(language string, lines ...string) string {
+	body := strings.Join(lines, "\n")
+	mark := backticks(body, 3)
+	return mark + language + "\n" + body + "\n" + mark + "\n"
+}
+
+// link points Markdown text at an address, if there is a safe one.
+func link(text, address string) string {
+	if digest.WebURL(address) == "" {
+		return text
+	}
+	return "[" + text + "](" + address + ")"
+}
+
+// A voice writes users' names and sentences for one kind of output.
+type voice struct{ name, text func(string) string }
+
+var (
+	plainVoice    = voice{func(s string) string { return clip(s, maxName) }, func(s string) string { return clip(s, maxProse) }}
+	markdownVoice = voice{code, prose}
+)
