@@ -2,6 +2,7 @@ package advisor
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
@@ -33,7 +34,9 @@ func assess(r *report.Report) Assessment {
 		return unmeasured
 	case report.VerdictNotCompared:
 		return Assessment{unknown("nothing was compared"), unknown("nothing was compared")}
-	case report.VerdictFailed:
+	}
+	wrong := func(w report.Workload) bool { return w.Verdicts.Correctness == report.OutcomeFailed }
+	if r.Verdict == report.VerdictFailed || slices.ContainsFunc(r.Workloads, wrong) {
 		return Assessment{no("the patched package fails"), unknown("the speed of a wrong answer does not count")}
 	}
 	return Assessment{correctness(r), speed(r)}
@@ -45,8 +48,6 @@ func correctness(r *report.Report) Finding {
 		outcomes[w.Verdicts.Correctness]++
 	}
 	switch passed := outcomes[report.OutcomePassed]; {
-	case outcomes[report.OutcomeFailed] > 0:
-		return no("a workload fails its check")
 	case r.Counts().ByStatus[report.StatusRemoved] > 0:
 		return unknown("the patch removes a workload")
 	case passed == 0:

@@ -31,11 +31,12 @@ func (e Endpoint) Destination() string {
 // Key is the token, and empty when there is none.
 func (e Endpoint) Key() string { return strings.TrimSpace(os.Getenv(e.KeyVariable)) }
 
-func (e Endpoint) client() *http.Client { return &http.Client{Transport: guard{e}} }
-
 // guard holds every HTTP exchange to the same rules, those that the MCP
 // library makes included.
-type guard struct{ endpoint Endpoint }
+type guard struct {
+	endpoint Endpoint
+	limit    *limit
+}
 
 func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	if key := g.endpoint.Key(); key != "" {
@@ -53,22 +54,8 @@ func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 		_ = response.Body.Close()
 		return nil, fmt.Errorf("the server redirects (HTTP %d), and redirects are not followed: name the final address in endpoint", response.StatusCode)
 	}
-	response.Body = &boundedBody{ReadCloser: response.Body}
+	response.Body = &limitedReader{ReadCloser: response.Body, limit: g.limit}
 	return response, nil
-}
-
-// boundedBody fails once a body passes [MaxReplyBytes].
-type boundedBody struct {
-	io.ReadCloser
-	read int
-}
-
-func (b *boundedBody) Read(p []byte) (int, error) {
-	n, err := b.ReadCloser.Read(p)
-	if b.read += n; b.read > MaxReplyBytes {
-		return 0, errOversized
-	}
-	return n, err
 }
 
 // exchange makes one request and decodes its JSON reply.
@@ -81,7 +68,7 @@ func (e Endpoint) exchange(ctx context.Context, method, address string, body []b
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
-	response, err := guard{e}.RoundTrip(request)
+	response, err := guard{e, &limit{}}.RoundTrip(request)
 	if err != nil {
 		return err
 	}

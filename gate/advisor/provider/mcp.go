@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -32,16 +33,16 @@ type MCP struct {
 type Server interface {
 	Destination() string
 	// open runs use with a transport, and leaves nothing behind.
-	open(ctx context.Context, use func(mcp.Transport) error) error
+	open(ctx context.Context, l *limit, use func(mcp.Transport) error) error
 }
 
-func (e Endpoint) open(_ context.Context, use func(mcp.Transport) error) error {
+func (e Endpoint) open(_ context.Context, l *limit, use func(mcp.Transport) error) error {
 	return use(&mcp.StreamableClientTransport{
-		Endpoint: e.URL, HTTPClient: e.client(), MaxRetries: -1, DisableStandaloneSSE: true,
+		Endpoint: e.URL, HTTPClient: &http.Client{Transport: guard{e, l}}, MaxRetries: -1, DisableStandaloneSSE: true,
 	})
 }
 
-func (p Program) open(ctx context.Context, use func(mcp.Transport) error) error {
+func (p Program) open(ctx context.Context, l *limit, use func(mcp.Transport) error) error {
 	ctx, kill := context.WithCancel(ctx)
 	defer kill()
 	child, err := p.prepare(ctx)
@@ -62,7 +63,7 @@ func (p Program) open(ctx context.Context, use func(mcp.Transport) error) error 
 	}
 	// A child of the server may hold the pipes open after the server is killed.
 	defer context.AfterFunc(ctx, func() { _, _ = input.Close(), output.Close() })()
-	err = use(&mcp.IOTransport{Reader: output, Writer: input, MaxLineLength: MaxReplyBytes})
+	err = use(&mcp.IOTransport{Reader: &limitedReader{ReadCloser: output, limit: l, perLine: true}, Writer: input})
 	// The end of its input tells a server to exit.
 	_ = input.Close()
 	defer time.AfterFunc(exitGrace, kill).Stop()
@@ -127,7 +128,8 @@ func (m MCP) connect(ctx context.Context, use func(*mcp.ClientSession, map[strin
 	client := mcp.NewClient(&mcp.Implementation{Name: "perfgate", Version: "1"}, &mcp.ClientOptions{
 		Capabilities: &mcp.ClientCapabilities{}, MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true},
 	})
-	return m.open(ctx, func(transport mcp.Transport) error {
+	var l limit
+	err := m.open(ctx, &l, func(transport mcp.Transport) error {
 		session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: m.Version})
 		if err != nil {
 			return err
@@ -143,6 +145,10 @@ func (m MCP) connect(ctx context.Context, use func(*mcp.ClientSession, map[strin
 		}
 		return use(session, tools)
 	})
+	if err != nil && l.passed.Load() {
+		return errOversized
+	}
+	return err
 }
 
 func listTools(ctx context.Context, session *mcp.ClientSession) (map[string]*mcp.Tool, error) {

@@ -1,14 +1,12 @@
 package provider
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -86,34 +84,4 @@ func (p *process) explain(err error) error {
 		return fmt.Errorf("%s: %w: %s", p.Args[0], err, said)
 	}
 	return fmt.Errorf("%s: %w", p.Args[0], err)
-}
-
-// capture keeps the first [MaxReplyBytes] of a stream and drops the rest.
-type capture struct {
-	// full, if set, is called when bytes are dropped.
-	full func()
-
-	mutex   sync.Mutex
-	kept    bytes.Buffer
-	dropped bool
-}
-
-func (c *capture) Write(p []byte) (int, error) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	room := MaxReplyBytes - c.kept.Len()
-	c.kept.Write(p[:min(room, len(p))])
-	if len(p) > room {
-		c.dropped = true
-		if c.full != nil {
-			c.full()
-		}
-	}
-	return len(p), nil
-}
-
-func (c *capture) text() (text string, dropped bool) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	return strings.TrimSpace(c.kept.String()), c.dropped
 }

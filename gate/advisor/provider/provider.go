@@ -8,19 +8,11 @@ package provider
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 )
 
-// MaxReplyBytes bounds everything that is read in answer to one request.
-const MaxReplyBytes = 1_000_000
-
-var (
-	// ErrUnavailable marks a provider that could not be reached or started.
-	ErrUnavailable = errors.New("the advisor is unavailable")
-
-	errOversized = fmt.Errorf("the reply is over the limit of %d bytes", MaxReplyBytes)
-)
+// ErrUnavailable marks a provider that could not be reached or started.
+var ErrUnavailable = errors.New("the advisor is unavailable")
 
 // Provider speaks one protocol.
 type Provider interface {
