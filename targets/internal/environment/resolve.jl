@@ -1,0 +1,253 @@
+# Has Pkg choose and install dependencies. Each argument is a folder with a question.toml
+# (the `question` type in plan.go), and gets an answer.toml. The first is the leading candidate.
+module PerfgateResolve
+
+# This code runs once, so compiling it would cost more than it saves.
+Base.Experimental.@compiler_options compile = min optimize = 0 infer = false
+
+import Artifacts, Pkg, TOML
+
+const Table = Dict{String,Any}
+
+"A package whose only content is bounds, by which versions are held without being required."
+const HOLDER = Table("name" => "PerfgateHolder", "uuid" => "5f0c7a52-3d1e-4b86-9a47-c2e8d6b1f903", "version" => "1.0.0")
+
+mutable struct Side
+    const dir::String
+    const question::Table
+    # The manifest's content, or `nothing` while there is no resolution.
+    manifest::Union{Table,Nothing}
+    error::String
+end
+
+Side(dir::String) = Side(dir, TOML.parsefile(joinpath(dir, "question.toml")), nothing, "")
+
+table(from::AbstractDict, key::String)::Table = get(Table, from, key)
+
+function save(path::String, content::AbstractDict)::Nothing
+    mkpath(dirname(path))
+    open(io -> TOML.print(io, content), path, "w")
+    return nothing
+end
+
+"The registries' entries for a name."
+function registered(name::String)::Vector
+    return [entry for registry in Pkg.Registry.reachable_registries() for entry in values(registry.pkgs) if entry.name == name]
+end
+
+function registered_uuid(name::String)::String
+    uuids = unique(string(entry.uuid) for entry in registered(name))
+    isempty(uuids) && error("no installed registry has $name: install one that does, or give $name a [sources] entry")
+    length(uuids) == 1 || error("several registered packages are called $name: list the right one in the project file")
+    return uuids[1]
+end
+
+"The packages of a manifest that came from a registry, without what depends on the rest."
+function chosen(manifest::Table)::Table
+    return Table(
+        name => [Table(key => entries[1][key] for key in ("uuid", "version", "git-tree-sha1"))] for
+        (name, entries) in table(manifest, "deps") if haskey(entries[1], "git-tree-sha1") && !haskey(entries[1], "repo-url")
+    )
+end
+
+"Writes an empty package with a real one's project file, and returns its manifest entry."
+function stand_in(dir::String, project::Table, artifacts::String)::Table
+    name = project["name"]
+    path = joinpath(dir, "stand-ins", name)
+    save(joinpath(path, "Project.toml"), project)
+    write(joinpath(mkpath(joinpath(path, "src")), "$name.jl"), "module $name end\n")
+    isempty(artifacts) || write(joinpath(path, "Artifacts.toml"), artifacts)
+    return Table("uuid" => project["uuid"], "version" => get(project, "version", "0.0.0"), "path" => path)
+end
+
+"Resolves from the versions in `seed`, with those in `held` fixed. Returns the manifest."
+function resolve(side::Side, seed::Table; held::Table=Table())::Table
+    question = side.question
+    repositories = get(Vector{Any}, question, "repositories")
+    fetched = [get(repository, "name", "") for repository in repositories]
+    deps = Table(name => isempty(uuid) ? registered_uuid(name) : uuid for (name, uuid) in question["deps"] if !(name in fetched))
+    compat = filter(bound -> haskey(deps, bound.first), merge(table(question, "compat"), table(question, "pinned")))
+
+    entries = filter(entry -> !(entry.first in fetched), seed)
+    for (name, described) in question["stand_ins"]
+        entries[name] = [stand_in(side.dir, described["project"], get(described, "artifacts", ""))]
+    end
+    holder = merge(HOLDER, Table(
+        "weakdeps" => Table(name => entry[1]["uuid"] for (name, entry) in held),
+        "compat" => Table(name => "=" * first(split(entry[1]["version"], '+')) for (name, entry) in held),
+    ))
+    entries[HOLDER["name"]] = [stand_in(side.dir, holder, "")]
+    deps[HOLDER["name"]] = HOLDER["uuid"]
+
+    manifest = joinpath(side.dir, "Manifest.toml")
+    save(joinpath(side.dir, "Project.toml"), Table("deps" => deps, "compat" => compat))
+    save(manifest, Table("julia_version" => string(VERSION), "manifest_format" => "2.0", "deps" => entries))
+    Base.set_active_project(joinpath(side.dir, "Project.toml"))
+    preserve = isempty(seed) ? Pkg.PRESERVE_NONE : Pkg.PRESERVE_TIERED
+    if isempty(repositories)
+        Pkg.develop([Pkg.PackageSpec(; path=entries[HOLDER["name"]][1]["path"])]; preserve)
+    else
+        Pkg.add([Pkg.PackageSpec(; (Symbol(key) => value for (key, value) in spec)...) for spec in repositories]; preserve)
+    end
+    return TOML.parsefile(manifest)
+end
+
+"Tries one resolution. The side keeps the result, or the first error."
+function attempt!(side::Side, seed::Table)::Bool
+    try
+        side.manifest = resolve(side, seed)
+    catch fault
+        message = replace(sprint(showerror, fault), r"\e\[[0-9;]*m" => "")
+        println(stderr, "ERROR: ", message)
+        isempty(side.error) && (side.error = message)
+    end
+    return side.manifest !== nothing
+end
+
+const UPDATED = Ref(false)
+
+"Updates the registries, once. Returns whether there is cause to try again."
+function update_registries()::Bool
+    (UPDATED[] || Pkg.OFFLINE_MODE[]) && return false
+    UPDATED[] = true
+    try
+        Pkg.Registry.update()
+    catch fault
+        @warn "The registries could not be updated" fault
+    end
+    return true
+end
+
+"""
+Presents each local package as its newest registered version below its own. The suite's tools
+may depend on the measured package, and cannot yet allow a version that is not released.
+"""
+function pose_as_released!(side::Side)::Bool
+    changed = false
+    for (name, described) in side.question["stand_ins"], entry in registered(name)
+        project = described["project"]
+        own = VersionNumber(get(project, "version", "0.0.0"))
+        released = collect(keys(Pkg.Registry.registry_info(entry).version_info))
+        if string(entry.uuid) == project["uuid"] && any(<(own), released)
+            project["version"] = string(maximum(filter(<(own), released)))
+            changed = true
+        end
+    end
+    return changed
+end
+
+"Drops the suite's bounds, which were written for the candidate."
+drop_bounds!(side::Side)::Bool = !isempty(pop!(side.question, "compat", Table()))
+
+function settle!(side::Side, seed::Table; leading::Bool)::Bool
+    attempt!(side, seed) && return true
+    !isempty(seed) && (side.error = ""; attempt!(side, Table())) && return true
+    update_registries() && (side.error = ""; attempt!(side, Table())) && return true
+    !leading && drop_bounds!(side) && attempt!(side, Table()) && return true
+    return pose_as_released!(side) && attempt!(side, Table())
+end
+
+function differences(manifest::Table, wanted::Table)::Vector{String}
+    return sort!([name for (name, entry) in chosen(manifest) if haskey(wanted, name) && wanted[name] != entry])
+end
+
+"Moves a side to the wanted version of each package, as far as its bounds allow."
+function align!(side::Side, wanted::Table)::Nothing
+    for name in differences(side.manifest, wanted)
+        differing = differences(side.manifest, wanted)
+        name in differing || continue
+        held = filter(entry -> entry.first == name || !(entry.first in differing), wanted)
+        filter!(entry -> haskey(side.manifest["deps"], entry.first), held)
+        try
+            moved = resolve(side, Table(); held)
+            length(differences(moved, wanted)) < length(differing) && (side.manifest = moved)
+        catch
+            println(stderr, "$name cannot have the same version on every side.")
+        end
+    end
+    return nothing
+end
+
+"The packages that are not, and do not depend on, a stand-in. They load alike on every side."
+function independent(manifest::Table)::Vector{Base.PkgId}
+    packages = table(manifest, "deps")
+    verdicts = Dict{String,Bool}()
+    function stands_alone(name::String)::Bool
+        haskey(verdicts, name) && return verdicts[name]
+        verdicts[name] = true
+        entry = packages[name][1]
+        deps = get(entry, "deps", String[])
+        return verdicts[name] = !haskey(entry, "path") && all(stands_alone, deps isa AbstractDict ? keys(deps) : deps)
+    end
+    return [Base.PkgId(Base.UUID(entries[1]["uuid"]), name) for (name, entries) in packages if haskey(entries[1], "git-tree-sha1") && stands_alone(name)]
+end
+
+"Precompiles the independent packages, and lists what the depot holds for the side."
+function install(side::Side)::Vector{String}
+    save(joinpath(side.dir, "Manifest.toml"), side.manifest)
+    save(joinpath(side.dir, "LocalPreferences.toml"), table(side.question, "preferences"))
+    packages = table(side.manifest, "deps")
+    everything = Table(name => entries[1]["uuid"] for (name, entries) in packages)
+    save(joinpath(side.dir, "Project.toml"), Table("deps" => everything))
+    Base.set_active_project(joinpath(side.dir, "Project.toml"))
+
+    shared = independent(side.manifest)
+    stale = [id.name for id in shared if !Base.isprecompiled(id)]
+    try
+        isempty(stale) || Pkg.precompile(stale)
+    catch fault
+        # A worker reports this if it matters: the package may never be loaded.
+        showerror(stderr, fault)
+    end
+
+    installed = String[dirname(cache) for id in shared for cache in first(Base.find_all_in_cache_path(id), 1)]
+    for (name, entries) in packages
+        entry = entries[1]
+        source = Base.locate_package(Base.PkgId(Base.UUID(entry["uuid"]), name))
+        source === nothing && continue
+        haskey(entry, "git-tree-sha1") && push!(installed, source)
+        for file in filter(isfile, joinpath.(dirname(dirname(source)), ["Artifacts.toml", "JuliaArtifacts.toml"]))
+            for artifact in values(Artifacts.select_downloadable_artifacts(file))
+                push!(installed, Artifacts.artifact_path(Base.SHA1(artifact["git-tree-sha1"])))
+            end
+        end
+    end
+    return filter(ispath, installed)
+end
+
+function ensure_registry()::Nothing
+    Pkg.UPDATED_REGISTRY_THIS_SESSION[] = true
+    isempty(Pkg.Registry.reachable_registries()) || return nothing
+    UPDATED[] = true
+    try
+        Pkg.OFFLINE_MODE[] || Pkg.Registry.add()
+    catch fault
+        @warn "No registry is installed, and the default one could not be downloaded" fault
+    end
+    # Pkg would try again before each operation, and fail even where no registry is needed.
+    empty!(Pkg.Registry.DEFAULT_REGISTRIES)
+    return nothing
+end
+
+function main(dirs::Vector{String})::Nothing
+    ensure_registry()
+    sides = Side[Side(dir) for dir in dirs]
+    wanted = nothing
+    for side in sides
+        settle!(side, something(wanted, table(side.question, "seed")); leading=side === sides[1]) || continue
+        wanted === nothing ? (wanted = chosen(side.manifest)) : align!(side, wanted)
+    end
+    # Two sides can meet halfway. With more, old releases would drag the candidate back.
+    if length(sides) == 2 && all(side -> side.manifest !== nothing, sides) && isempty(table(sides[2].question, "pinned"))
+        align!(sides[1], chosen(sides[2].manifest))
+    end
+    for side in sides
+        answer = side.manifest === nothing ? Table("error" => side.error) : Table("manifest" => side.manifest, "installed" => install(side))
+        save(joinpath(side.dir, "answer.toml"), answer)
+    end
+    return nothing
+end
+
+end
+
+PerfgateResolve.main(ARGS)

@@ -1,0 +1,75 @@
+package git
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/targets/internal/cache"
+)
+
+// answerLife bounds the use of a remote's earlier answer. It spans the steps of
+// one job, of which only the first has the token, and no more: branches move.
+const answerLife = time.Hour
+
+// remembering asks the remote, and falls back on its recent answer to the same
+// question when it cannot be reached or refuses.
+func (r *Repository) remembering(ctx context.Context, question []string, ask func() ([]string, error)) ([]string, error) {
+	path := filepath.Join(r.folders.Kept, "answers", cache.Key(append([]string{r.remote.URL}, question...)...))
+	answer, err := ask()
+	if err == nil {
+		return answer, files.Write(path, []byte(strings.Join(answer, "\n")))
+	}
+	if ctx.Err() == nil && !noSuchRef(err) && recent(path) {
+		if text, readErr := os.ReadFile(path); readErr == nil {
+			return strings.Split(string(text), "\n"), nil
+		}
+	}
+	return nil, err
+}
+
+func noSuchRef(err error) bool { return strings.Contains(err.Error(), "couldn't find remote ref") }
+
+func recent(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && time.Since(info.ModTime()) < answerLife
+}
+
+// keep moves a finished fetch out of the scratch folder and into the view.
+func (r *Repository) keep(ctx context.Context, gitDir, content string) error {
+	kept := filepath.Join(r.folders.Kept, "fetches", cache.Key(content))
+	if slices.Contains(r.sources, kept) {
+		return cache.RemoveAll(gitDir)
+	}
+	if err := os.MkdirAll(filepath.Dir(kept), 0o700); err != nil {
+		return err
+	}
+	if err := os.Rename(gitDir, kept); err != nil {
+		return err
+	}
+	return r.addSources(ctx, kept)
+}
+
+// keptFetches returns the sound fetches of earlier processes. It deletes them
+// all once the remote has not been asked for a while.
+func (r *Repository) keptFetches(ctx context.Context) []string {
+	dir := filepath.Join(r.folders.Kept, "fetches")
+	if !recent(filepath.Join(r.folders.Kept, "answers")) {
+		_ = cache.RemoveAll(r.folders.Kept)
+	}
+	items, _ := os.ReadDir(dir)
+	var sound []string
+	for _, item := range items {
+		fetch := command{dir: filepath.Join(dir, item.Name()), bare: true}
+		if _, err := fetch.run(ctx, "fsck", "--no-dangling", "--no-progress"); err == nil {
+			sound = append(sound, fetch.dir)
+		} else if ctx.Err() == nil {
+			_ = cache.RemoveAll(fetch.dir)
+		}
+	}
+	return sound
+}

@@ -1,0 +1,170 @@
+package targets
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/targets/internal/git"
+	"github.com/perfgate-jl/perfgate/targets/internal/registry"
+)
+
+// ErrNoRelease means that the package has no release, or not the one asked for.
+var ErrNoRelease = errors.New("no such release in an installed registry or among the version tags")
+
+// Release is a published version. Its label is such as v1.2.0.
+type Release struct {
+	// Version is such as 1.2.0.
+	Version string
+	Revision
+}
+
+// Releases lists the package's releases, lowest first: the registered versions
+// that are not yanked, or for an unregistered package its version tags.
+// Pre-releases are left out.
+func (s *Store) Releases(ctx context.Context) ([]Release, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	releases, err := s.allReleases(ctx)
+	return slices.Clone(releases), err
+}
+
+// release finds one version, or with an empty one the highest.
+func (s *Store) release(ctx context.Context, version string) (Revision, error) {
+	releases, err := s.allReleases(ctx)
+	for _, release := range slices.Backward(releases) {
+		if version == "" || release.Version == version {
+			return release.Revision, nil
+		}
+	}
+	if version != "" {
+		// A version that is tagged and not yet registered can still be named.
+		if tagged, _ := s.taggedReleases(ctx); tagged[version].Commit != "" {
+			return tagged[version], nil
+		}
+	}
+	return Revision{}, cmp.Or(err, ErrNoRelease)
+}
+
+func (s *Store) allReleases(ctx context.Context) ([]Release, error) {
+	if s.releases != nil {
+		return s.releases, nil
+	}
+	found, err := s.taggedReleases(ctx)
+	if s.own != nil {
+		if entry := registry.Find(s.own.Name, s.own.UUID); entry != nil {
+			found, err = s.registeredReleases(ctx, entry, found), ctx.Err()
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot list the releases: %w", err)
+	}
+	s.releases = []Release{}
+	for _, version := range slices.SortedFunc(maps.Keys(found), compareVersions) {
+		s.releases = append(s.releases, Release{Version: version, Revision: found[version]})
+	}
+	return s.releases, nil
+}
+
+// registeredReleases trusts a tag only if it has the registered content.
+func (s *Store) registeredReleases(ctx context.Context, entry *registry.Package, tagged map[string]Revision) map[string]Revision {
+	found := map[string]Revision{}
+	for version, registered := range entry.Versions {
+		if registered.Yanked || plainVersion(version) != version {
+			continue
+		}
+		revision, ok := tagged[version]
+		if !ok || s.repo.Subtree(ctx, revision.Tree, s.Subdir()) != registered.Tree {
+			revision = asRelease(Revision{Tree: registered.Tree, registered: cmp.Or(entry.Repo, s.Root())}, version)
+		}
+		found[version] = revision
+	}
+	return found
+}
+
+func asRelease(revision Revision, version string) Revision {
+	revision.Label, revision.Kind, revision.Version = "v"+version, report.TargetRelease, version
+	return revision
+}
+
+// taggedReleases maps versions to their tags' commits. A shallow clone, or one
+// without version tags, takes the remote's.
+func (s *Store) taggedReleases(ctx context.Context) (map[string]Revision, error) {
+	local, err := s.repo.Tags(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tags, shared := s.versionTags(local)
+	if len(tags) == 0 || s.repo.Shallow() {
+		remote, err := s.repo.RemoteTags(ctx)
+		if err != nil && !errors.Is(err, git.ErrNoRemote) && s.repo.Shallow() {
+			return nil, err
+		}
+		tags, shared = s.versionTags(append(remote, local...))
+	}
+	commits, err := s.repo.TagCommits(ctx, slices.Sorted(maps.Values(tags)))
+	if err != nil {
+		return nil, err
+	}
+	found := map[string]Revision{}
+	for version, tag := range tags {
+		commit, ok := commits[tag]
+		revision := asRelease(fromCommit(commit, ""), version)
+		if ok && (!shared || s.declaredVersion(ctx, revision) == version) {
+			found[version] = revision
+		}
+	}
+	return found, ctx.Err()
+}
+
+// versionTags maps versions to tags. Tags with the package's name, such as
+// Name-v1.2.3, come first. shared says that the tags may be another package's.
+func (s *Store) versionTags(all []string) (tags map[string]string, shared bool) {
+	named, plain := map[string]string{}, map[string]string{}
+	for _, tag := range slices.Sorted(slices.Values(all)) {
+		if version := plainVersion(tag); version != "" {
+			plain[version] = tag
+		} else if s.own != nil && strings.HasPrefix(tag, s.own.Name+"-") {
+			named[plainVersion(tag[len(s.own.Name)+1:])] = tag
+		}
+	}
+	delete(named, "")
+	if s.Subdir() != "" && len(named) > 0 {
+		return named, false
+	}
+	maps.Copy(plain, named)
+	return plain, s.Subdir() != ""
+}
+
+// declaredVersion is the version in a revision's project file, or "".
+func (s *Store) declaredVersion(ctx context.Context, revision Revision) string {
+	listing, err := s.list(ctx, revision)
+	if err != nil {
+		return ""
+	}
+	if _, file, _ := s.findPackage(ctx, listing); file != nil {
+		return file.Version
+	}
+	return ""
+}
+
+// plainVersion is 1.2.0 for v1.2.0 or 1.2.0, and "" for what is no release's name.
+func plainVersion(name string) string {
+	name = strings.TrimPrefix(name, "v")
+	if version, err := semver.StrictNewVersion(name); err != nil || version.Prerelease() != "" {
+		return ""
+	}
+	return name
+}
+
+// compareVersions orders builds too, as Julia does: 1.0.0, 1.0.0+2, 1.0.0+10.
+func compareVersions(a, b string) int {
+	return cmp.Or(semver.MustParse(a).Compare(semver.MustParse(b)), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+}
