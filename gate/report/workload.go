@@ -75,13 +75,14 @@ const (
 	CauseSkipped Cause = "skipped"
 	// CauseUnavailable means that something the workload needs is missing.
 	CauseUnavailable Cause = "unavailable"
-	// CauseUndefined means that the workload names something the target lacks.
-	CauseUndefined Cause = "undefined"
-	CauseThrew     Cause = "threw"
-	CauseWrong     Cause = "wrong_answer"
-	CauseTimeout   Cause = "timeout"
-	CauseCrashed   Cause = "crashed"
+	CauseThrew       Cause = "threw"
+	CauseWrong       Cause = "wrong_answer"
+	CauseTimeout     Cause = "timeout"
+	CauseCrashed     Cause = "crashed"
 )
+
+// Causes lists every cause.
+var Causes = []Cause{CauseAbsent, CauseSkipped, CauseUnavailable, CauseThrew, CauseWrong, CauseTimeout, CauseCrashed}
 
 // Broken reports whether the code ran and went wrong.
 func (c Cause) Broken() bool {

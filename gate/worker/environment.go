@@ -21,7 +21,9 @@ func (j Julia) environment(network bool, vars ...string) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
 		switch {
-		case name == "JULIA_PROJECT" || slices.ContainsFunc(j.Withhold, func(w string) bool { return strings.EqualFold(w, name) }):
+		case name == "JULIA_PROJECT" || slices.ContainsFunc(j.Withhold, func(held string) bool {
+			return value != "" && value == os.Getenv(held)
+		}):
 			return true
 		case network && networkName.MatchString(name):
 			return false

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 )
 
 const (
@@ -74,4 +75,10 @@ func (o *output) close() {
 		fmt.Fprintf(o.file, "\n[%d bytes did not fit in this log; the output ended with:]\n%s", o.skipped, tail)
 	}
 	_ = o.file.Close()
+}
+
+// settled is [output.last], once what is still in the pipe has had time to arrive.
+func (o *output) settled() string {
+	time.Sleep(drainTime)
+	return o.last()
 }

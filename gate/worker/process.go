@@ -31,7 +31,7 @@ func launch(cmd *exec.Cmd, log string) (*process, error) {
 		cmd.Stdout = out
 	}
 	cmd.WaitDelay = drainTime
-	release, err := startGroup(cmd)
+	release, err := StartGroup(cmd)
 	if err != nil {
 		out.close()
 		return nil, fmt.Errorf("starting %s: %w", cmd.Path, err)

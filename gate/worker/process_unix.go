@@ -9,10 +9,10 @@ import (
 	"syscall"
 )
 
-// startGroup starts cmd in a process group of its own, which ends when release
+// StartGroup starts cmd in a process group of its own, which ends when release
 // is called or when this process dies, even by SIGKILL: a shell waits for the
 // end of a pipe that only this process holds.
-func startGroup(cmd *exec.Cmd) (release func(), err error) {
+func StartGroup(cmd *exec.Cmd) (release func(), err error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
 		return nil, err

@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// startGroup starts cmd in a job, which ends when release is called or when
+// StartGroup starts cmd in a job, which ends when release is called or when
 // this process dies.
-func startGroup(cmd *exec.Cmd) (release func(), err error) {
+func StartGroup(cmd *exec.Cmd) (release func(), err error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,75 @@
+"A workload whose every evaluation gets a state of its own."
+struct Case <: Workload
+    prepare::Any
+    operation::Any
+    "Throws a `Problem` for a wrong result."
+    check::Any
+    "Timed with the operation, or `nothing`."
+    synchronize::Any
+    "Called for every state that was prepared, or `nothing`."
+    cleanup::Any
+end
+
+const ELAPSED = Ref{UInt64}(0)
+
+# The only code that is compiled for each case. Keeping the results, which are
+# checked afterwards, also keeps the optimiser from dropping the work.
+@noinline function timed_operations(operation::F, synchronize::G, states::Vector{S}, results::Vector{R})::Nothing where {F,G,S,R}
+    started = time_ns()
+    for i in eachindex(states)
+        state = @inbounds states[i]
+        result = @noinline operation(state)
+        synchronize === nothing || @noinline synchronize(state, result)
+        @inbounds results[i] = result
+    end
+    ELAPSED[] = time_ns() - started
+    return nothing
+end
+
+"The result type of each operation and type of state, since inferring it takes longer than a sample."
+const RESULT_TYPES = IdDict{Any,Any}()
+
+function evaluate(case::Case, prepared::Vector{Any})::Sample
+    state_type = typeof(prepared[1])
+    for state in prepared
+        typeof(state) === state_type || (state_type = Any)
+    end
+    signature = Tuple{Core.Typeof(case.operation),state_type}
+    haskey(RESULT_TYPES, signature) || (RESULT_TYPES[signature] = Core.Compiler.return_type(signature))
+    states = Vector{state_type}(prepared)
+    results = Vector{RESULT_TYPES[signature]}(undef, length(prepared))
+    before = Base.gc_num()
+    timed_operations(case.operation, case.synchronize, states, results)
+    taken = sample_of(ELAPSED[], before, length(prepared))
+    for i in eachindex(prepared)
+        case.check(prepared[i], results[i])
+    end
+    return taken
+end
+
+"Clean up every state, even after one fails, and say how many remain."
+function clean_up(case::Case, prepared::Vector{Any})::Nothing
+    case.cleanup === nothing && return nothing
+    failures = String[]
+    for state in prepared
+        try
+            case.cleanup(state)
+        catch err
+            push!(failures, string(first(repr(state; context=:limit => true), 200), ": ", error_text(err)))
+        end
+    end
+    isempty(failures) || throw(Problem("threw", "cleanup failed, leaving $(length(failures)) behind:\n" * join(unique(failures), "\n")))
+    return nothing
+end
+
+function sample(case::Case, evals::Int)::Sample
+    prepared = Any[]
+    try
+        for _ in 1:evals
+            push!(prepared, case.prepare())
+        end
+        return evaluate(case, prepared)
+    finally
+        clean_up(case, prepared)
+    end
+end

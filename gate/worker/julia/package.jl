@@ -1,0 +1,68 @@
+"The package under measurement."
+mutable struct Subject
+    id::Base.PkgId
+    "The private copy of the Git root."
+    root::String
+    "Nanoseconds that loading took, or NaN while that is not known."
+    load_time::Float64
+end
+
+const SUBJECT = Subject(Base.PkgId("Main"), "", NaN)
+
+stdlib(name::String, uuid::String)::Module = Base.require(Base.PkgId(Base.UUID(uuid), name))
+
+function adopt(name::String, uuid::String, root::String, seed::Int)::Reply
+    SUBJECT.id = Base.PkgId(Base.UUID(uuid), name)
+    SUBJECT.root = root
+    open_schedstat()
+    Random.seed!(seed)
+    return Reply()
+end
+
+"Load the package, timing that if nothing else has loaded it."
+function load_subject()::Module
+    if !Base.root_module_exists(SUBJECT.id)
+        watch = Stopwatch()
+        Base.require(SUBJECT.id)
+        SUBJECT.load_time = running_time(watch)
+    end
+    return Base.root_module(SUBJECT.id)
+end
+
+"Finish loading, and say where every module with the package's name came from."
+function prove()::Reply
+    load_subject()
+    load_image(; force=true)
+    sources = Any[]
+    for (id, loaded) in Base.loaded_modules
+        id.name == SUBJECT.id.name && push!(sources, something(pathof(loaded), ""))
+    end
+    return Reply("sources" => sources, "load_time" => SUBJECT.load_time, "memory" => Float64(Sys.maxrss()))
+end
+
+"Run `f` with `folder` first in `paths`, which is `LOAD_PATH` or `DEPOT_PATH`."
+function with_first(@nospecialize(f), paths::Vector{String}, folder::String)
+    pushfirst!(paths, folder)
+    try
+        return f()
+    finally
+        deleteat!(paths, something(findfirst(==(folder), paths)))
+    end
+end
+
+function build_subject()::Reply
+    Base.isprecompiled(SUBJECT.id) || Base.compilecache(SUBJECT.id)
+    return Reply()
+end
+
+"Precompile the package alone, into a depot that nothing else uses."
+function time_precompile(depot::String)::Reply
+    started = time_ns()
+    with_first(() -> Base.compilecache(SUBJECT.id), DEPOT_PATH, depot)
+    return Reply("time" => Float64(time_ns() - started))
+end
+
+VERBS["adopt"] = args -> adopt(args[1], args[2], args[3], parse(Int, args[4]))
+VERBS["build"] = _ -> build_subject()
+VERBS["prove"] = _ -> prove()
+VERBS["precompile"] = args -> time_precompile(args[1])

@@ -1,0 +1,66 @@
+package worker
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/perfgate-jl/perfgate/gate/files"
+)
+
+//go:embed julia/*.jl
+var sources embed.FS
+
+// boot loads the runtime from the folder in ARGS, which is also the depot for
+// its compiled code, and leaves no trace of it in the user's load path.
+const boot = `let home = pop!(ARGS)
+pushfirst!(LOAD_PATH, home); pushfirst!(DEPOT_PATH, home)
+runtime = Base.require(Base.PkgId("PerfgateWorker"))
+popfirst!(LOAD_PATH); popfirst!(DEPOT_PATH)
+Core._call_latest(Core._call_latest(getglobal, runtime, :serve))
+end`
+
+// Install writes the Julia runtime into the cache, if it is not there as it
+// should be, and returns its folder.
+func Install(cacheDir string) (string, error) {
+	names, err := fs.Glob(sources, "julia/*.jl")
+	if err != nil {
+		return "", err
+	}
+	texts, digest := make([][]byte, len(names)), sha256.New()
+	for i, name := range names {
+		if texts[i], err = sources.ReadFile(name); err != nil {
+			return "", err
+		}
+		digest.Write(texts[i])
+	}
+	home, err := filepath.Abs(filepath.Join(cacheDir, "runtime", fmt.Sprintf("%x", digest.Sum(nil)[:8])))
+	if err != nil {
+		return "", err
+	}
+	for i, name := range names {
+		path := filepath.Join(home, "PerfgateWorker", "src", filepath.Base(name))
+		// Rewriting an intact file would make Julia compile it again.
+		if found, _ := os.ReadFile(path); !bytes.Equal(found, texts[i]) {
+			if err := files.Write(path, texts[i]); err != nil {
+				return "", err
+			}
+		}
+	}
+	return home, nil
+}
+
+// Compile has Julia compile the runtime now, and not when the first worker starts.
+func (j Julia) Compile(ctx context.Context, runtime string) error {
+	cmd := j.command("--threads=1", "-e", boot, runtime)
+	cmd.Env = j.environment(false, "JULIA_LOAD_PATH=@stdlib")
+	if err := run(ctx, cmd, nil, ""); err != nil {
+		return fmt.Errorf("compiling perfgate's runtime with %s: %w", j.Exe, err)
+	}
+	return nil
+}

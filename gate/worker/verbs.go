@@ -1,0 +1,114 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+)
+
+// buildTime bounds precompilation, which no workload's timeout covers.
+const buildTime = 30 * time.Minute
+
+// Build precompiles the package, unless that is done already.
+func (w *Worker) Build(ctx context.Context) error {
+	return w.Call(ctx, buildTime, Request{"build"}, nil)
+}
+
+// TimeBuild precompiles the package anew and returns the nanoseconds it took.
+func (w *Worker) TimeBuild(ctx context.Context) (float64, error) {
+	depot, err := os.MkdirTemp(w.spec.Scratch, "depot")
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = os.RemoveAll(depot) }()
+	var reply struct{ Time float64 }
+	err = w.Call(ctx, buildTime, Request{"precompile", depot}, &reply)
+	return reply.Time, err
+}
+
+// Loaded describes a worker that has its package.
+type Loaded struct {
+	// LoadTime is in nanoseconds; 0 when another package loaded this one first.
+	LoadTime float64 `json:"load_time"`
+	// Memory is the most bytes that the process has held.
+	Memory float64
+	// Sources are the files from which the package was loaded.
+	Sources []string
+}
+
+// Prove loads the package if no script has, and checks that it came from this
+// target's checkout and from nowhere else.
+func (w *Worker) Prove(ctx context.Context, timeout time.Duration) (Loaded, error) {
+	var loaded Loaded
+	if err := w.Call(ctx, timeout, Request{"prove"}, &loaded); err != nil {
+		return loaded, err
+	}
+	for _, source := range loaded.Sources {
+		if !sameFile(filepath.Dir(filepath.Dir(source)), w.spec.Env.Dir) && w.spec.Env.Locate(source, 0) == nil {
+			return loaded, fmt.Errorf("a worker loaded %s from %s, which is not the revision to be measured; "+
+				"the suite must not change its own environment or load path", w.spec.Env.Package, source)
+		}
+	}
+	return loaded, nil
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// Track makes the worker note what it compiles from now on, for [Worker.BuildImage].
+func (w *Worker) Track(ctx context.Context) error {
+	return w.Call(ctx, startTime, Request{"track"}, nil)
+}
+
+// BuildImage saves the code that the worker has compiled, and returns a value for [Spec.Image].
+func (w *Worker) BuildImage(ctx context.Context) (string, error) {
+	folder, err := os.MkdirTemp(w.spec.Scratch, "image")
+	if err != nil {
+		return "", err
+	}
+	return folder, w.Call(ctx, buildTime, Request{"build-image", folder}, nil)
+}
+
+// Collect runs the garbage collector, on all objects or on the young ones.
+func (w *Worker) Collect(ctx context.Context, timeout time.Duration, full bool) error {
+	return w.Call(ctx, timeout, Request{"collect", strconv.FormatBool(full)}, nil)
+}
+
+// Turn is a number of samples of one workload, taken without a break.
+type Turn struct {
+	// Evals is the number of evaluations that are timed together as one sample.
+	Evals, Samples int
+	// Unmeasured samples come first, to refill the processor's caches.
+	Unmeasured int
+	Seed       uint32
+}
+
+// Timing is the mean cost of one evaluation in a turn. Times are in nanoseconds.
+type Timing struct {
+	// Time includes GCTime and CompileTime.
+	Time               float64
+	GCTime             float64 `json:"gc_time"`
+	CompileTime        float64 `json:"compile_time"`
+	Bytes, Allocations float64
+	// Collections counts those of the whole turn.
+	Collections int
+	// Wall is the length of the whole turn, set-up included, and Waited the
+	// part of it for which the system ran other processes instead.
+	Wall, Waited float64
+}
+
+// Take runs one turn of a declared workload.
+func (w *Worker) Take(ctx context.Context, timeout time.Duration, id string, turn Turn) (Timing, error) {
+	var timing Timing
+	err := w.Call(ctx, timeout, Request{
+		"turn", id, strconv.Itoa(turn.Evals), strconv.Itoa(turn.Samples), strconv.Itoa(turn.Unmeasured),
+		strconv.FormatUint(uint64(turn.Seed), 10),
+	}, &timing)
+	return timing, err
+}

@@ -1,0 +1,151 @@
+package worker
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"strconv"
+	"time"
+)
+
+// Spec is everything needed to start the workers of one target.
+type Spec struct {
+	Env Env
+	// Runtime is the folder that [Install] returned.
+	Runtime string
+	// Scratch is a folder for temporary files, which the caller removes.
+	Scratch string
+	// Log is the file for the workers' output. Its folder is the report's logs/.
+	Log     string
+	Threads int
+	// Grace is the time that a workload gets to clean up after a cancellation.
+	Grace time.Duration
+	// Image is the folder of the compiled workloads, or empty.
+	Image string
+	// Warn receives what a user should know about a worker's end. It may be nil.
+	Warn func(string)
+}
+
+// Worker is one Julia process that answers requests, one at a time.
+type Worker struct {
+	spec     Spec
+	process  *process
+	requests *os.File
+	replies  chan []byte
+	frozen   bool
+}
+
+const (
+	// startTime allows for compiling the runtime on a slow machine.
+	startTime = 10 * time.Minute
+	// alignment starts every function on a cache line, so that code which only
+	// moved between two builds runs at the same speed in both.
+	alignment     = "JULIA_LLVM_ARGS=-align-all-functions=6"
+	maxReplyBytes = 256 << 20
+)
+
+// Start starts a worker whose random numbers begin from seed.
+func Start(ctx context.Context, spec Spec, seed uint32) (*Worker, error) {
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	threads := strconv.Itoa(spec.Threads)
+	cmd := spec.Env.Julia.command("--project="+spec.Env.Project, "--threads="+threads, "-e", boot, spec.Runtime)
+	cmd.Dir = spec.Env.Dir
+	cmd.Env = spec.environment()
+
+	stdin, requests, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	replies, stdout, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, stdin.Close(), requests.Close())
+	}
+	cmd.Stdin, cmd.Stdout = stdin, stdout
+	p, err := launch(cmd, spec.Log)
+	_, _ = stdin.Close(), stdout.Close()
+	if err != nil {
+		return nil, errors.Join(err, requests.Close(), replies.Close())
+	}
+	w := &Worker{spec: spec, process: p, requests: requests, replies: make(chan []byte, 1)}
+	go w.read(replies)
+
+	hello := []Request{{"adopt", spec.Env.Package, spec.Env.UUID, spec.Env.Root, strconv.FormatUint(uint64(seed), 10)}}
+	if spec.Image != "" {
+		hello = append(hello, Request{"use-image", spec.Image})
+	}
+	for _, request := range hello {
+		if err := w.Call(ctx, startTime, request, nil); err != nil {
+			w.Close()
+			return nil, err
+		}
+	}
+	return w, nil
+}
+
+func (s Spec) environment() []string {
+	threads := strconv.Itoa(s.Threads)
+	// An empty entry stands for Julia's bundled depots.
+	depots := cmp.Or(os.Getenv("JULIA_DEPOT_PATH"), defaultDepots())
+	return s.Env.Julia.environment(false,
+		"JULIA_DEPOT_PATH="+pathList(s.Env.Depot, depots),
+		"JULIA_LOAD_PATH="+pathList("@", "@stdlib"),
+		"JULIA_NUM_THREADS="+threads, "OPENBLAS_NUM_THREADS="+threads, "OMP_NUM_THREADS="+threads, "MKL_NUM_THREADS="+threads,
+		"TMPDIR="+s.Scratch, "TMP="+s.Scratch, "TEMP="+s.Scratch,
+		alignment)
+}
+
+func defaultDepots() string {
+	home, _ := os.UserHomeDir()
+	return pathList(home+string(os.PathSeparator)+".julia", "")
+}
+
+// read passes on the reply lines until the worker ends.
+func (w *Worker) read(replies *os.File) {
+	defer close(w.replies)
+	go func() {
+		<-w.process.done
+		_ = replies.Close()
+	}()
+	lines := bufio.NewScanner(replies)
+	lines.Buffer(nil, maxReplyBytes)
+	for lines.Scan() {
+		select {
+		case w.replies <- []byte(lines.Text()):
+		case <-w.process.done:
+			return
+		}
+	}
+}
+
+// Alive reports whether the worker can take another request.
+func (w *Worker) Alive() bool { return !w.process.ended() }
+
+// Rest keeps the worker off every processor until its next request.
+func (w *Worker) Rest() {
+	w.process.freeze()
+	w.frozen = true
+}
+
+func (w *Worker) wake() {
+	if w.frozen {
+		w.process.thaw()
+		w.frozen = false
+	}
+}
+
+// Close lets the worker run its exit hooks, then ends it and its children.
+func (w *Worker) Close() {
+	w.wake()
+	_ = w.requests.Close()
+	w.process.await(w.spec.Grace)
+}
+
+func (w *Worker) warn(text string) {
+	if w.spec.Warn != nil {
+		w.spec.Warn(text)
+	}
+}
