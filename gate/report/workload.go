@@ -29,6 +29,12 @@ type Workload struct {
 	Location *Location `json:"location,omitempty"`
 	// Tolerances are relative limits that the workload's own declaration sets.
 	Tolerances map[Metric]float64 `json:"tolerances,omitempty"`
+	// Metrics lists the built-in metrics that are measured, when they are not
+	// the usual ones of the workload's kind.
+	Metrics []Metric `json:"metrics,omitempty"`
+	// Incidental marks a workload that is recorded as others are measured, and
+	// gets workers of its own only when it is given a limit.
+	Incidental bool `json:"incidental,omitempty"`
 	// Custom describes the metrics that are a provider's or collector's own.
 	Custom map[Metric]CustomMetric `json:"custom_metrics,omitempty"`
 

@@ -1,0 +1,114 @@
+package policy
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+)
+
+const (
+	defaultLimit     = 0.05
+	defaultItemLimit = 0.25
+)
+
+// limit is what a policy says about one metric of one workload.
+type limit struct {
+	fraction float64
+	// explicit is false for a default.
+	explicit bool
+	// judged is false for a metric that is only shown until it is given a limit.
+	judged bool
+}
+
+// terms are a policy's rules, resolved for one workload.
+type terms struct {
+	workload   *report.Workload
+	limits     map[report.Metric]float64
+	ceilings   map[report.Metric]float64
+	reportOnly bool
+}
+
+// resolve applies the rules in order. A workload's own tolerance outranks a
+// rule for all workloads, and yields to one that selects it.
+func resolve(p report.Policy, w *report.Workload) terms {
+	t := terms{workload: w, limits: map[report.Metric]float64{}, ceilings: map[report.Metric]float64{}}
+	maps.Copy(t.limits, w.Tolerances)
+	for _, rule := range p.Rules {
+		if !rule.Selects(w) {
+			continue
+		}
+		for metric, fraction := range rule.Limits {
+			if _, own := w.Tolerances[metric]; !own || rule.Selector != (report.Selector{}) {
+				t.limits[metric] = fraction
+			}
+		}
+		maps.Copy(t.ceilings, rule.Ceilings)
+		t.reportOnly = t.reportOnly || rule.ReportOnly
+	}
+	return t
+}
+
+func (t terms) limit(metric report.Metric) limit {
+	if fraction, ok := t.limits[metric]; ok {
+		return limit{fraction: fraction, explicit: true, judged: true}
+	}
+	if t.workload.Kind == report.KindTestItem {
+		return limit{fraction: defaultItemLimit, judged: metric == report.MetricTime}
+	}
+	return limit{fraction: defaultLimit, judged: metric == report.MetricTime || isMemory(metric)}
+}
+
+func isMemory(metric report.Metric) bool {
+	return metric == report.MetricBytes || metric == report.MetricAllocations
+}
+
+// Gates lists the limit of each metric on which the workload is gated.
+func Gates(p report.Policy, w *report.Workload) map[report.Metric]float64 {
+	t, gates := resolve(p, w), map[report.Metric]float64{}
+	for _, metric := range metricsOf(w) {
+		if l := t.limit(metric); l.judged && !t.reportOnly {
+			gates[metric] = l.fraction
+		}
+	}
+	return gates
+}
+
+// metricsOf lists what is measured of a workload, the main metric first.
+func metricsOf(w *report.Workload) []report.Metric {
+	custom := slices.Sorted(maps.Keys(w.Custom))
+	switch {
+	case len(w.Metrics) > 0:
+		return slices.Concat(w.Metrics, custom)
+	case w.Kind == report.KindProvider && len(custom) > 0:
+		return custom
+	}
+	metrics := []report.Metric{report.MetricTime, report.MetricBytes, report.MetricAllocations, report.MetricGCTime}
+	if w.Kind == report.KindTestItem {
+		metrics = append(metrics, report.MetricCompileTime)
+	}
+	return append(metrics, custom...)
+}
+
+// accepted returns the reason for which a regression is excused, if it is.
+func accepted(p report.Policy, w *report.Workload, c *report.Comparison) string {
+	for _, a := range p.Accepted {
+		if !a.Selects(w) || a.WorkloadID != "" && a.WorkloadID != w.ID || a.Metric != "" && a.Metric != c.Metric {
+			continue
+		}
+		if a.UpTo == nil && a.UpToValue == nil ||
+			a.UpTo != nil && c.Ratio != nil && slowdown(c) <= *a.UpTo ||
+			a.UpToValue != nil && !c.HigherIsBetter && *c.CandidateValue <= *a.UpToValue {
+			return a.Reason
+		}
+	}
+	return ""
+}
+
+// slowdown is the row's change for the worse, as a fraction. It needs a ratio.
+func slowdown(c *report.Comparison) float64 {
+	if c.HigherIsBetter {
+		return 1 / *c.Ratio - 1
+	}
+	return *c.Ratio - 1
+}

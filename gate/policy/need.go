@@ -1,0 +1,88 @@
+package policy
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+)
+
+// Counts of workers a side.
+const (
+	// FullRound is the fewest that can settle a row.
+	FullRound = 5
+	// hearing is what a row gets before it may be given up as too noisy.
+	hearing = 15
+	// patience is the most that a row gets.
+	patience = 60
+)
+
+// Need is a workload that more evidence could settle.
+type Need struct {
+	WorkloadID string
+	// Targets are the labels of those that must take part.
+	Targets []string
+	// Workers is the fewest that any open row has had on its candidate.
+	Workers int
+	// Suspicion is how far the worst row's estimate is past its limit, as a
+	// logarithm. It is 0 when none is past.
+	Suspicion float64
+	// Glance is true when one value a target is all that is wanted.
+	Glance bool
+}
+
+// open reports whether the row should get more workers.
+func (r *row) open(strength float64) bool {
+	switch r.Status {
+	case report.StatusAdded:
+		return r.Workers == 0 && !r.workload.Incidental
+	case report.StatusUnchanged:
+		// A gain that is not yet confirmed is worth a second look.
+		return r.wanted && !r.ceiling && -r.worse() > math.Log1p(2*r.Limit) && r.Workers < 2*FullRound
+	case report.StatusInconclusive:
+	default:
+		return false
+	}
+	switch {
+	case !r.wanted:
+		return r.Workers < FullRound && r.Metric == metricsOf(r.workload)[0] && !r.workload.Incidental
+	case r.Workers < hearing:
+		return true
+	case !r.Gated:
+		return r.pastLimit() && r.workersNeeded(strength) < hearing && r.Workers < 2*hearing
+	default:
+		return r.Workers < patience && r.workersNeeded(strength) < patience
+	}
+}
+
+// needs lists the open workloads: those never measured, then the suspects, worst first, then the rest.
+func needs(rows []*row, strength float64) []Need {
+	var list []Need
+	index := map[string]int{}
+	for _, r := range rows {
+		if !r.open(strength) {
+			continue
+		}
+		i, known := index[r.WorkloadID]
+		if !known {
+			i, index[r.WorkloadID] = len(list), len(list)
+			list = append(list, Need{WorkloadID: r.WorkloadID, Workers: r.Workers, Glance: true})
+		}
+		need := &list[i]
+		need.Workers = min(need.Workers, r.Workers)
+		need.Glance = need.Glance && r.Status == report.StatusAdded
+		if r.pastLimit() {
+			need.Suspicion = max(need.Suspicion, r.worse()-math.Log1p(r.Limit))
+		}
+		for _, target := range r.targets {
+			if !slices.Contains(need.Targets, target) {
+				need.Targets = append(need.Targets, target)
+			}
+		}
+	}
+	slices.SortStableFunc(list, func(a, b Need) int {
+		return cmp.Or(cmp.Compare(min(a.Workers, 1), min(b.Workers, 1)), cmp.Compare(b.Suspicion, a.Suspicion))
+	})
+	return list
+}

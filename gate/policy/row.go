@@ -1,0 +1,134 @@
+package policy
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/stats"
+)
+
+// The evidence, as e-values, behind each promise: the reciprocal of its chance of error.
+const (
+	// runStrength is shared by all the gated rows of a run.
+	runStrength = 1000
+	rowStrength = 100
+	// intervalStrength is for each end of a 95% interval.
+	intervalStrength = 40
+)
+
+// rounding keeps a value that is exactly at a bound from counting as past it.
+const rounding = 1e-9
+
+// row is a comparison and the evidence behind it.
+type row struct {
+	report.Comparison
+	workload *report.Workload
+	// targets are those that more evidence would come from.
+	targets  []string
+	evidence evidence
+	// wanted is false for a metric that is recorded only as others are measured.
+	wanted  bool
+	ceiling bool
+}
+
+// worse is the estimated change for the worse, as a logarithm.
+func (r *row) worse() float64 {
+	if r.HigherIsBetter {
+		return -r.evidence.estimate()
+	}
+	return r.evidence.estimate()
+}
+
+// worseBounds bounds the change for the worse.
+func (r *row) worseBounds(strength float64) (lower, upper float64) {
+	lower, upper = r.evidence.bounds(strength)
+	if r.HigherIsBetter {
+		return -upper, -lower
+	}
+	return lower, upper
+}
+
+// harmless is the change that two builds of the same code may show.
+func (r *row) harmless() float64 { return math.Log1p(r.Limit/2) + rounding }
+
+// intolerable is the change that must be excluded before a row is unchanged.
+func (r *row) intolerable() float64 {
+	if r.ceiling {
+		return math.Log1p(defaultLimit)
+	}
+	return math.Log1p(2*r.Limit) + rounding
+}
+
+func (r *row) pastLimit() bool {
+	return !r.evidence.empty() && r.worse() > math.Log1p(r.Limit)+rounding
+}
+
+// convicted reports whether evidence of that strength shows a regression.
+func (r *row) convicted(strength float64) bool {
+	if !r.pastLimit() || r.evidence.shared {
+		return false
+	}
+	lower, _ := r.worseBounds(strength)
+	return lower > r.harmless()
+}
+
+// weigh fills in the values, and every status but regressed, which depends on the other rows.
+func (r *row) weigh() {
+	e := &r.evidence
+	r.Status, r.Workers = report.StatusInconclusive, e.workers
+	if e.empty() {
+		return
+	}
+	base, candidate := e.aggregate(e.bases), e.candidate
+	if base > 0 {
+		ratio := math.Exp(e.estimate())
+		if candidate == 0 {
+			ratio = 0
+		} else if r.Unit == report.UnitNanoseconds {
+			// Rounds differ in speed, so the two medians need not agree with the ratio.
+			candidate = base * ratio
+		}
+		r.Ratio = &ratio
+		if lower, upper := e.bounds(intervalStrength); max(-lower, upper) < -2*math.Log(nearZero) {
+			r.Interval = &[2]float64{min(math.Exp(lower), ratio), max(math.Exp(upper), ratio)}
+		}
+	}
+	r.BaselineValue, r.CandidateValue = &base, &candidate
+
+	_, upper := r.worseBounds(rowStrength)
+	switch {
+	case r.pastLimit():
+	case !r.ceiling && -r.worse() > math.Log1p(r.Limit)+rounding && upper < -r.harmless():
+		r.Status = report.StatusImproved
+	case upper < r.intolerable():
+		r.Status = report.StatusUnchanged
+	}
+}
+
+// workersNeeded estimates the workers a side that would settle the row, given
+// the strength that a regression takes.
+func (r *row) workersNeeded(strength float64) float64 {
+	if r.pastLimit() {
+		return stats.SampleSize(r.evidence.spread(), r.worse()-r.harmless(), strength)
+	}
+	return stats.SampleSize(r.evidence.spread(), r.intolerable()-r.worse(), rowStrength)
+}
+
+// doubt says why the row is inconclusive, and what would settle it.
+func (r *row) doubt(strength float64) string {
+	switch needed := r.workersNeeded; {
+	case r.evidence.empty():
+		return "not reached in time; raise --budget, or use --shard"
+	case !r.wanted:
+		return "only shown; give it a limit to have it settled"
+	case r.Workers >= hearing && needed(strength) > float64(r.Workers):
+		spread := r.evidence.spread()
+		return fmt.Sprintf("its workers differ by about %.0f%% among themselves; that takes some %.0f workers a side, or a limit near %.0f%%",
+			100*math.Expm1(spread/math.Sqrt2), min(needed(strength), 9999), math.Ceil(100*max(math.Expm1(min(r.worse()+spread, 5)), 2*r.Limit)))
+	case r.Workers >= patience:
+		return "the change is too close to the limit to tell"
+	default:
+		return "too few workers had run when time ran out; raise --budget, or use --shard"
+	}
+}

@@ -1,0 +1,169 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/stats"
+)
+
+// subject is one workload under one pairing.
+type subject struct {
+	report  *report.Report
+	terms   terms
+	pairing report.Pairing
+}
+
+// problem is why a target has no evidence for the workload, or nil.
+func (s subject) problem(label string) *report.Problem {
+	if problem, ok := s.terms.workload.Problems[label]; ok {
+		return &problem
+	}
+	target := s.report.Target(label)
+	if target == nil {
+		return &report.Problem{Cause: report.CauseUnavailable, Message: "it is not a target of this run"}
+	}
+	if target.Problem != nil {
+		return &report.Problem{Cause: report.CauseUnavailable, Message: target.Problem.Message}
+	}
+	return nil
+}
+
+func (s subject) newRow(metric report.Metric) *row {
+	w, p := s.terms.workload, s.pairing
+	l := s.terms.limit(metric)
+	baseline := strings.Join(p.Baselines, ", ")
+	if len(p.Baselines) > 1 {
+		baseline = cmp.Or(p.Name, fmt.Sprintf("%s(%s)", cmp.Or(p.Aggregation, report.AggregateMedian), baseline))
+	}
+	return &row{
+		workload: w,
+		wanted:   l.judged,
+		Comparison: report.Comparison{
+			Workload: w.Name, WorkloadID: w.ID, Metric: metric, Baseline: baseline, Candidate: p.Candidate,
+			Unit: w.Unit(metric), HigherIsBetter: w.Custom[metric].HigherIsBetter,
+			Limit: l.fraction, DefaultLimit: !l.explicit,
+			Gated: p.Gated && l.judged && !s.terms.reportOnly,
+		},
+	}
+}
+
+// rows are the comparisons with the baselines, or one row that says why there are none.
+func (s subject) rows() []*row {
+	w, p := s.terms.workload, s.pairing
+	var runnable, excuses []string
+	var causes []report.Cause
+	for _, baseline := range p.Baselines {
+		if problem := s.problem(baseline); problem == nil {
+			runnable = append(runnable, baseline)
+		} else if causes = append(causes, problem.Cause); problem.Cause != report.CauseAbsent {
+			excuses = append(excuses, fmt.Sprintf("%s cannot run it: %s", baseline, problem.Message))
+		}
+	}
+	only := s.newRow(metricsOf(w)[0])
+	only.Reason = strings.Join(excuses, "\n")
+	if problem := s.problem(p.Candidate); problem != nil {
+		return s.withoutCandidate(only, problem, len(runnable) > 0, causes)
+	}
+	if len(runnable) == 0 {
+		return s.withoutBaseline(only, causes)
+	}
+
+	var rows []*row
+	for _, metric := range metricsOf(w) {
+		r := s.newRow(metric)
+		r.targets, r.Reason = slices.Concat(runnable, []string{p.Candidate}), only.Reason
+		r.evidence = gather(w, metric, p, runnable)
+		if len(p.Baselines) > 1 {
+			r.Members = runnable
+		}
+		r.weigh()
+		if slices.ContainsFunc(r.targets, func(t string) bool { return slices.Min(append(valuesOf(w.Rounds, t, metric), 0)) < 0 }) {
+			r.Status, r.Reason, r.evidence = report.StatusUnavailable, "it has negative values, which give no ratio", evidence{}
+			r.Ratio, r.Interval = nil, nil
+		}
+		idle := r.evidence.empty() || metric == report.MetricGCTime && *r.BaselineValue == 0 && *r.CandidateValue == 0
+		if r.wanted || !idle || len(rows) == 0 && !w.Incidental {
+			rows = append(rows, r)
+		}
+	}
+	return rows
+}
+
+func (s subject) withoutCandidate(r *row, problem *report.Problem, baselineRuns bool, causes []report.Cause) []*row {
+	r.Reason = problem.Message
+	switch {
+	case problem.Cause == report.CauseAbsent && !baselineRuns:
+		return nil
+	case problem.Cause == report.CauseAbsent:
+		r.Status, r.Gated, r.Reason = report.StatusRemoved, false, ""
+	case problem.Cause == report.CauseSkipped:
+		r.Status, r.Gated = report.StatusUnavailable, false
+	case problem.Cause == report.CauseUnavailable:
+		r.Status = report.StatusUnavailable
+	case r.workload.Kind == report.KindTestItem && !baselineRuns && slices.ContainsFunc(causes, report.Cause.Broken):
+		r.Status, r.Reason = report.StatusUnavailable, "it fails on both sides: "+problem.Message
+	default:
+		// No limit excuses a failure. A revision compared only with itself has no gated pairing.
+		r.Status = report.StatusFailed
+		r.Gated = s.pairing.Gated || !slices.ContainsFunc(s.report.Pairings, func(p report.Pairing) bool { return p.Gated })
+	}
+	return []*row{r}
+}
+
+func (s subject) withoutBaseline(r *row, causes []report.Cause) []*row {
+	if slices.Contains(causes, report.CauseUnavailable) {
+		r.Status = report.StatusUnavailable
+	} else {
+		r.Status, r.Gated = report.StatusAdded, false
+	}
+	r.targets = []string{r.Candidate}
+	if values := valuesOf(r.workload.Rounds, r.Candidate, r.Metric); len(values) > 0 {
+		median := stats.Median(values)
+		r.CandidateValue, r.Workers = &median, len(values)
+	}
+	return []*row{r}
+}
+
+// ceilingRows compare the candidate with absolute limits, which need no baseline.
+func (s subject) ceilingRows() []*row {
+	var rows []*row
+	for _, metric := range metricsOf(s.terms.workload) {
+		ceiling, ok := s.terms.ceilings[metric]
+		if !ok || s.problem(s.pairing.Candidate) != nil {
+			continue
+		}
+		r := s.newRow(metric)
+		r.Baseline, r.Limit, r.DefaultLimit, r.HigherIsBetter = report.CeilingLabel, 0, false, false
+		r.ceiling, r.wanted, r.Gated, r.targets = true, true, !s.terms.reportOnly, []string{r.Candidate}
+		r.evidence = gatherCeiling(r.workload, metric, r.Candidate, ceiling)
+		r.weigh()
+		rows = append(rows, r)
+	}
+	return rows
+}
+
+// allRows weighs every comparison of a report.
+func allRows(r *report.Report) []*row {
+	var rows []*row
+	for i := range r.Workloads {
+		w := &r.Workloads[i]
+		terms := resolve(r.Policy, w)
+		var bounded []string
+		for _, pairing := range r.Pairings {
+			if !pairing.Selects(w) {
+				continue
+			}
+			s := subject{report: r, terms: terms, pairing: pairing}
+			rows = append(rows, s.rows()...)
+			if pairing.Gated && !slices.Contains(bounded, pairing.Candidate) {
+				bounded = append(bounded, pairing.Candidate)
+				rows = append(rows, s.ceilingRows()...)
+			}
+		}
+	}
+	return rows
+}

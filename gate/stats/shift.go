@@ -1,0 +1,112 @@
+// Package stats weighs evidence that one set of values lies above another. It
+// assumes nothing about their distribution, and its answers hold however often
+// they are asked for as evidence accumulates. docs/method.md gives the proofs.
+package stats
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// Block is two samples gathered under the same conditions: were there no
+// shift between them, every way of dealing the values out would be as likely.
+type Block struct{ Base, Other []float64 }
+
+// Each bet multiplies its stake by odds for every pair of values that is out
+// of order. Small odds win most on samples that are cleanly apart, and large
+// ones survive outliers and overlap. The stakes add up to 1.
+var bets = [...]struct{ odds, stake float64 }{{0.05, 0.35}, {0.35, 0.2}, {0.55, 0.25}, {0.75, 0.15}, {0.9, 0.05}}
+
+// Shift is the evidence on how far Other lies above Base.
+type Shift struct {
+	// differences holds Other minus Base for every pair within a block, in ascending order.
+	differences []float64
+	// best is the logarithm of what each bet returns when no pair is out of order.
+	best [len(bets)]float64
+}
+
+// NewShift gathers the evidence of independent blocks.
+func NewShift(blocks []Block) Shift {
+	var s Shift
+	for i, bet := range bets {
+		s.best[i] = math.Log(bet.stake)
+	}
+	for _, block := range blocks {
+		for _, other := range block.Other {
+			for _, base := range block.Base {
+				s.differences = append(s.differences, other-base)
+			}
+		}
+		for i, bet := range bets {
+			s.best[i] -= logFairPrice(bet.odds, len(block.Base), len(block.Other))
+		}
+	}
+	slices.Sort(s.differences)
+	return s
+}
+
+// logFairPrice is log E[odds^U], where U counts the pairs out of order in
+// samples of n and m dealt at random: a Gaussian binomial over a plain one.
+func logFairPrice(odds float64, n, m int) float64 {
+	price := 1.0
+	for i := 1; i <= m; i++ {
+		price *= (1 - math.Pow(odds, float64(n+i))) / (1 - math.Pow(odds, float64(i))) * float64(i) / float64(n+i)
+	}
+	return math.Log(price)
+}
+
+// Empty reports whether no block had values on both sides.
+func (s Shift) Empty() bool { return len(s.differences) == 0 }
+
+// Estimate is the median of the differences, the Hodges-Lehmann estimate.
+func (s Shift) Estimate() float64 { return quantile(s.differences, 0.5) }
+
+// Spread is a robust standard deviation of the differences.
+func (s Shift) Spread() float64 {
+	const normalIQR = 1.349
+	return (quantile(s.differences, 0.75) - quantile(s.differences, 0.25)) / normalIQR
+}
+
+// logWealth is the logarithm of the e-value when that many pairs are out of order.
+func (s Shift) logWealth(disorder int) float64 {
+	wealth := s.best
+	for i, bet := range bets {
+		wealth[i] += float64(disorder) * math.Log(bet.odds)
+	}
+	return floats.LogSumExp(wealth[:])
+}
+
+// Bounds returns the limits beyond which the evidence against a shift reaches
+// the e-value given. The true shift ever falls below lower with probability at
+// most 1/evidence, and likewise above upper. They are infinite while there is
+// too little evidence.
+func (s Shift) Bounds(evidence float64) (lower, upper float64) {
+	needed := math.Log(evidence)
+	tolerated := sort.Search(len(s.differences), func(disorder int) bool { return s.logWealth(disorder) < needed }) - 1
+	if tolerated < 0 {
+		return math.Inf(-1), math.Inf(1)
+	}
+	return s.differences[tolerated], s.differences[len(s.differences)-1-tolerated]
+}
+
+// Median is the middle of values, which it leaves as they are. It is NaN for none.
+func Median(values []float64) float64 { return quantile(slices.Sorted(slices.Values(values)), 0.5) }
+
+func quantile(sorted []float64, p float64) float64 {
+	if len(sorted) == 0 {
+		return math.NaN()
+	}
+	position := p * float64(len(sorted)-1)
+	low, high := sorted[int(math.Floor(position))], sorted[int(math.Ceil(position))]
+	return low + (high-low)*(position-math.Floor(position))
+}
+
+// SampleSize estimates how many values a side would give that much evidence
+// against a shift that is gap away from the true one.
+func SampleSize(spread, gap, evidence float64) float64 {
+	// A normal approximation, allowing a factor of ten for the stakes on other bets.
+	return 2 * math.Log(10*evidence) * math.Pow(spread/gap, 2)
+}
