@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	crc32c = `CRC32c = "8bf52ea8-c179-5cab-976a-9e18b702a9bc"`
-	base64 = `Base64 = "2a0f44e3-6c83-55bd-87e4-b1978d98bd5f"`
+	crc32c    = `CRC32c = "8bf52ea8-c179-5cab-976a-9e18b702a9bc"`
+	base64Dep = `Base64 = "2a0f44e3-6c83-55bd-87e4-b1978d98bd5f"`
 )
 
 var benchmark = targets.Need{Name: "benchmark", Project: "benchmark"}
@@ -32,7 +32,7 @@ func TestStandardLibrariesNeedNoPkg(t *testing.T) {
 	repo.Commit("no dependencies")
 	repo.Write(testkit.Package("Demo", "using CRC32c\nf() = 1", crc32c))
 	repo.Write(tree{
-		"benchmark/Project.toml": "[deps]\n" + dep("Demo") + "\n" + dep("PerfChecker") + "\n" + base64 + "\n[compat]\nDemo = \"7\"\n",
+		"benchmark/Project.toml": "[deps]\n" + dep("Demo") + "\n" + dep("PerfChecker") + "\n" + base64Dep + "\n[compat]\nDemo = \"7\"\n",
 		"benchmark/Manifest.toml": fmt.Sprintf("julia_version = \"1.99.0\"\nmanifest_format = \"2.0\"\n[[deps.Demo]]\nuuid = %q\npath = %q\n[[deps.Gone]]\nuuid = %q\n",
 			testkit.UUID("Demo"), repo.Dir, testkit.UUID("Gone")),
 	})
@@ -51,7 +51,7 @@ func TestTestDependencies(t *testing.T) {
 		"JuliaProject.toml": pkg["Project.toml"] + "[extras]\n" + crc32c + "\n" + dep("Unused") + "\n[targets]\ntest = [\"CRC32c\"]\n",
 	})
 	repo.Commit("extras")
-	repo.Write(tree{"test/Project.toml": "[deps]\n" + base64 + "\n" + dep("Helper")})
+	repo.Write(tree{"test/Project.toml": "[deps]\n" + base64Dep + "\n" + dep("Helper")})
 	repo.Write(below("test/Helper", testkit.Package("Helper", "")))
 	sides := readOnly(t, repo).prepare(targets.Need{Name: "test", Test: true}, "working-tree", "HEAD")
 	const loadable = `print(join(filter(name -> Base.find_package(name) !== nothing, ["Demo", "Test", "Base64", "CRC32c", "Helper"]), " "))`

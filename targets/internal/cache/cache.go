@@ -107,7 +107,7 @@ func (e *Entry) Release() error {
 	var size int64
 	_ = filepath.WalkDir(e.Dir, func(_ string, item fs.DirEntry, err error) error {
 		if err == nil {
-			if info, err := item.Info(); err == nil {
+			if info, err := item.Info(); err == nil && !info.IsDir() {
 				size += info.Size()
 			}
 		}

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,18 +22,28 @@ const answerLife = time.Hour
 func (r *Repository) remembering(ctx context.Context, question []string, ask func() ([]string, error)) ([]string, error) {
 	path := filepath.Join(r.folders.Kept, "answers", cache.Key(append([]string{r.remote.URL}, question...)...))
 	answer, err := ask()
-	if err == nil {
+	switch {
+	case err == nil:
 		return answer, files.Write(path, []byte(strings.Join(answer, "\n")))
+	case noSuchRef(err):
+		return nil, errors.Join(err, files.Write(path, []byte(noSuchRefText)))
+	case ctx.Err() != nil || !recent(path):
+		return nil, err
 	}
-	if ctx.Err() == nil && !noSuchRef(err) && recent(path) {
-		if text, readErr := os.ReadFile(path); readErr == nil {
-			return strings.Split(string(text), "\n"), nil
-		}
+	switch text, readErr := os.ReadFile(path); {
+	case readErr != nil:
+		return nil, err
+	case string(text) == noSuchRefText:
+		return nil, errors.New(noSuchRefText)
+	default:
+		return strings.Split(string(text), "\n"), nil
 	}
-	return nil, err
 }
 
-func noSuchRef(err error) bool { return strings.Contains(err.Error(), "couldn't find remote ref") }
+// noSuchRefText is how Git says that a remote lacks a name.
+const noSuchRefText = "couldn't find remote ref"
+
+func noSuchRef(err error) bool { return strings.Contains(err.Error(), noSuchRefText) }
 
 func recent(path string) bool {
 	info, err := os.Stat(path)
@@ -55,10 +66,12 @@ func (r *Repository) keep(ctx context.Context, gitDir, content string) error {
 }
 
 // keptFetches returns the sound fetches of earlier processes. It deletes them
-// all once the remote has not been asked for a while.
+// all once no process has run for a while.
 func (r *Repository) keptFetches(ctx context.Context) []string {
 	dir := filepath.Join(r.folders.Kept, "fetches")
-	if !recent(filepath.Join(r.folders.Kept, "answers")) {
+	if answers := filepath.Join(r.folders.Kept, "answers"); recent(answers) {
+		_ = os.Chtimes(answers, time.Now(), time.Now())
+	} else {
 		_ = cache.RemoveAll(r.folders.Kept)
 	}
 	items, _ := os.ReadDir(dir)

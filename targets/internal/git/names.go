@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // ErrUnknown means that a name stands for nothing.
@@ -135,6 +136,9 @@ func (r *Repository) refs(ctx context.Context, prefixes ...string) ([]string, er
 	return strings.Fields(out), err
 }
 
+// defaultBranchPatience bounds the wait for a remote, since the usual names can stand in for its answer.
+const defaultBranchPatience = 5 * time.Second
+
 // DefaultBranch names the default branch, and lists the names of its tips: the
 // local branch and the remote's may each be ahead.
 func (r *Repository) DefaultBranch(ctx context.Context) (name string, tips []string, err error) {
@@ -150,7 +154,9 @@ func (r *Repository) DefaultBranch(ctx context.Context) (name string, tips []str
 	if name = strings.TrimPrefix(recorded, tracking); name != "" && len(tipsOf(name)) > 0 {
 		return name, tipsOf(name), nil
 	}
-	lines, remoteErr := r.list(ctx, "", "--symref", "source", "HEAD")
+	asking, stop := context.WithTimeout(ctx, defaultBranchPatience)
+	defer stop()
+	lines, remoteErr := r.list(asking, "", "--symref", "source", "HEAD")
 	if remoteErr == nil && strings.HasPrefix(lines[0], "ref: refs/heads/") {
 		name = strings.TrimSuffix(strings.TrimPrefix(lines[0], "ref: refs/heads/"), "\tHEAD")
 		if tips = tipsOf(name); len(tips) == 0 {

@@ -96,7 +96,9 @@ func (r *Repository) connect(ctx context.Context, source string) (command, error
 			private.config = append(private.config, setting{key, value})
 		}
 	}
-	private.config = append(private.config, setting{"remote.source.url", address}, setting{"fetch.unpackLimit", "1"})
+	private.config = append(private.config, setting{"remote.source.url", address}, setting{"fetch.unpackLimit", "1"},
+		// A server that sends nothing for a minute has hung.
+		setting{"http.lowSpeedLimit", "1"}, setting{"http.lowSpeedTime", "60"})
 	if server := r.remote.trusted(); server != "" && r.remote.Token != "" {
 		scope := "http." + server + "/."
 		basic := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + r.remote.Token))

@@ -81,8 +81,11 @@ func (r *Repository) Close() {
 	}
 }
 
-// user runs Git in the user's working tree.
-func (r *Repository) user() command { return command{dir: r.Root} }
+// user runs Git in the user's working tree. To compare a large file, Git LFS
+// stores a copy, which must not go into the user's repository.
+func (r *Repository) user() command {
+	return command{dir: r.Root, config: []setting{{"lfs.storage", filepath.Join(r.folders.Scratch, "lfs")}}}
+}
 
 // private makes an empty bare repository.
 func (r *Repository) private() (command, error) {

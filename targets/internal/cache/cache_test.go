@@ -1,0 +1,81 @@
+package cache
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+func claim(t *testing.T, c *Cache, key string) *Entry {
+	t.Helper()
+	entry, err := c.Claim(key)
+	check(t, err)
+	return entry
+}
+
+// fill claims an entry and puts 100 bytes in it.
+func fill(t *testing.T, c *Cache, key string) (*Entry, string) {
+	t.Helper()
+	entry := claim(t, c, key)
+	path := filepath.Join(entry.Dir, "data")
+	check(t, os.WriteFile(path, make([]byte, 100), 0o644))
+	return entry, path
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func TestLeastRecentlyUsedGoesFirst(t *testing.T) {
+	c, err := Open(t.TempDir(), 250)
+	check(t, err)
+	paths := map[string]string{}
+	for age, key := range []string{"c", "b", "a"} {
+		entry, path := fill(t, c, key)
+		check(t, entry.Release())
+		when := time.Now().Add(-time.Duration(age+1) * time.Hour)
+		check(t, os.Chtimes(filepath.Join(entry.Dir, receipt), when, when))
+		paths[key] = path
+	}
+	check(t, claim(t, c, "a").Release())
+	check(t, c.Trim())
+	for key, want := range map[string]bool{"a": true, "b": false, "c": true} {
+		if exists(paths[key]) != want {
+			t.Errorf("entry %s kept: %v", key, !want)
+		}
+	}
+}
+
+func TestWhatAKilledRunLeftIsNeitherUsedNorKept(t *testing.T) {
+	c, err := Open(t.TempDir(), 1<<20)
+	check(t, err)
+	own := filepath.Join(c.dir, "notes.lock")
+	check(t, os.WriteFile(own, nil, 0o644))
+	wanted, wantedData := fill(t, c, "wanted again")
+	forgotten, _ := fill(t, c, "forgotten")
+	// All that the end of a process does is to drop its locks.
+	check(t, wanted.lock.Close())
+	check(t, forgotten.lock.Close())
+
+	again := claim(t, c, "wanted again")
+	if again.Dir != wanted.Dir || exists(wantedData) {
+		t.Error("the half-made entry was not made anew in its place")
+	}
+	check(t, c.Trim())
+	if exists(forgotten.Dir) || exists(forgotten.lock.Path()) {
+		t.Error("the leftover was kept")
+	}
+	if !exists(again.Dir) || !exists(own) {
+		t.Error("an entry in use or a stranger's file was deleted")
+	}
+	check(t, again.Release())
+}
