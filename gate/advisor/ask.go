@@ -28,6 +28,9 @@ type Request struct {
 // Bytes returns exactly what is sent, and sends nothing.
 func (r *Request) Bytes() ([]byte, error) { return r.config.provider().Encode(r.body) }
 
+// Destination says where the request goes, for people to read.
+func (r *Request) Destination() string { return r.config.Destination() }
+
 // request puts the user's instructions and the task's before the content.
 func (c *Config) request(task provider.Task, rules, content string, schema map[string]any) *Request {
 	if c.instructions != "" {

@@ -120,3 +120,10 @@ func TestAssess(t *testing.T) {
 		}
 	}
 }
+
+func TestVisible(t *testing.T) {
+	const want = "+x = 1<U+001B>[2K<U+000D>\t<U+202E>\n : :error::y::Int ## [error]\n"
+	if got := Visible("+x = 1\x1b[2K\r\t\u202e\r\n ::error::y::Int ##[error]\n"); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -3,6 +3,7 @@ package advisor
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -23,7 +24,7 @@ func (c *Config) key() string { return provider.Endpoint{KeyVariable: c.keyVaria
 // steer a terminal nor repeat the key.
 func (c *Config) clean(text string) string {
 	text = strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Cf) {
+		if invisible(r) {
 			return -1
 		}
 		return r
@@ -65,3 +66,21 @@ func clip(text string, maxChars int) string {
 	}
 	return string([]rune(text)[:maxChars-1]) + "…"
 }
+
+// Visible spells out the characters that a terminal would obey or hide, so
+// that a patch is seen as it is, and breaks up what a CI runner would obey.
+func Visible(text string) string {
+	var shown strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if invisible(r) {
+			fmt.Fprintf(&shown, "<%U>", r)
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return runnerCommand.ReplaceAllString(shown.String(), "$1$3 $2$4")
+}
+
+var runnerCommand = regexp.MustCompile(`(?m)^(\s*:)(:)|(##)(\[)`)
+
+func invisible(r rune) bool { return r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Cf) }

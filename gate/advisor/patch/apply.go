@@ -12,28 +12,29 @@ import (
 )
 
 // Apply makes the change in the working tree, provided that the tree is still
-// the one that the patch was made for. [Restore] undoes it.
-func Apply(ctx context.Context, packageDir string, p *Patch) error {
+// the one that the patch was made for. It returns the paths that it
+// changed. [Restore] undoes it.
+func Apply(ctx context.Context, packageDir string, p *Patch) ([]string, error) {
 	t, err := findTree(ctx, packageDir)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	s, err := newStore(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer s.close()
 	state, err := t.snapshot(ctx, s)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if moved := differences(p.Base, state); len(moved) > 0 {
-		return fmt.Errorf("the working tree has changed since the patch was made (%s), so nothing was applied", some(moved))
+		return nil, fmt.Errorf("the working tree has changed since the patch was made (%s), so nothing was applied", some(moved))
 	}
 	// Git says which files the diff touches, and refuses any outside the tree.
 	touched, err := s.run(ctx, t.root, p.Diff, "apply", "--check", "--numstat", "-z")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var paths []string
 	for _, record := range records(touched) {
@@ -41,7 +42,7 @@ func Apply(ctx context.Context, packageDir string, p *Patch) error {
 	}
 	// From here on, stopping half-way would be worse than finishing.
 	ctx = context.WithoutCancel(ctx)
-	return t.undoable(paths, func() error {
+	return paths, t.undoable(paths, func() error {
 		_, err := s.run(ctx, t.root, p.Diff, "apply", "--whitespace=nowarn")
 		return err
 	})

@@ -90,6 +90,11 @@ func propose(t *testing.T, dir, script string) *Patch {
 	return p
 }
 
+func apply(t *testing.T, dir string, p *Patch) error {
+	_, err := Apply(t.Context(), dir, p)
+	return err
+}
+
 func TestApplyAndRestoreAreExact(t *testing.T) {
 	t.Parallel()
 	repo := messy(t)
@@ -100,7 +105,7 @@ func TestApplyAndRestoreAreExact(t *testing.T) {
 		git -c user.name=agent -c user.email=agent@example.invalid commit -qam mine; git gc -q; rm -rf .git`)
 	wantUnchanged(t, repo.Dir, before)
 
-	must(t, Apply(t.Context(), repo.Dir, p))
+	must(t, apply(t, repo.Dir, p))
 	after := everything(t, repo.Dir)
 	for path, want := range map[string]string{
 		"src/a.jl": "-rw------- unstaged $Id: x $\r\nmore \r\n", "src/né w.jl": "untracked\nedited\n",
@@ -113,7 +118,7 @@ func TestApplyAndRestoreAreExact(t *testing.T) {
 	if _, left := after["src/old/gone.jl"]; left {
 		t.Error("the deleted file is still there")
 	}
-	wantError(t, Apply(t.Context(), repo.Dir, p), "has changed since")
+	wantError(t, apply(t, repo.Dir, p), "has changed since")
 
 	paths, err := Restore(t.Context(), repo.Dir)
 	must(t, err)
@@ -138,7 +143,7 @@ func TestApplyRefusesATreeThatMoved(t *testing.T) {
 		repo := messy(t)
 		sh(t, repo.Dir, move)
 		before := everything(t, repo.Dir)
-		wantError(t, Apply(t.Context(), repo.Dir, p), want)
+		wantError(t, apply(t, repo.Dir, p), want)
 		wantUnchanged(t, repo.Dir, before)
 	}
 }
@@ -147,7 +152,7 @@ func TestRestoreLosesNoLaterEdit(t *testing.T) {
 	t.Parallel()
 	repo := messy(t)
 	for _, script := range []string{"echo first >src/a.jl", "echo second >src/a.jl"} {
-		must(t, Apply(t.Context(), repo.Dir, propose(t, repo.Dir, script)))
+		must(t, apply(t, repo.Dir, propose(t, repo.Dir, script)))
 	}
 	sh(t, repo.Dir, "echo mine >src/a.jl; echo mine >run.sh")
 	before := everything(t, repo.Dir)
@@ -172,7 +177,7 @@ func TestOnlyThePackagesOwnSourceIsProposed(t *testing.T) {
 	if !slices.Equal(p.Files, []string{"lib/P/src/a.jl"}) || !slices.Equal(p.LeftOut, []string{"lib/P/src/out", "lib/P/test/t.jl", "lib/Q/b.jl"}) {
 		t.Errorf("changes %q, and leaves out %q", p.Files, p.LeftOut)
 	}
-	must(t, Apply(t.Context(), dir, p))
+	must(t, apply(t, dir, p))
 	sh(t, dir, "grep -q x src/a.jl; grep -q strict test/t.jl; grep -q two ../Q/b.jl; test ! -L src/out")
 }
 
@@ -193,7 +198,7 @@ func TestAPatchCannotReachOutsideTheTree(t *testing.T) {
 	p := propose(t, repo.Dir, "echo x >innocent")
 	for _, path := range []string{"../outside", ".git/planted"} {
 		forged := &Patch{Base: p.Base, Diff: []byte(strings.ReplaceAll(string(p.Diff), "innocent", path))}
-		wantError(t, Apply(t.Context(), repo.Dir, forged), "invalid path")
+		wantError(t, apply(t, repo.Dir, forged), "invalid path")
 	}
 	wantUnchanged(t, filepath.Dir(repo.Dir), before)
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
 // exitGrace is how long a program gets to end by itself before it is killed.
@@ -62,7 +64,7 @@ func withheld(name string) bool {
 }
 
 func (p *process) start() (err error) {
-	if p.endGroup, err = startGroup(p.Cmd); err != nil {
+	if p.endGroup, err = worker.StartGroup(p.Cmd); err != nil {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	return nil

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/perfgate-jl/perfgate/gate/advisor"
+	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/gate/report"
+)
+
+func init() {
+	register[advisorVerb]("advisor", "Let a model explain advice or propose a patch. It never judges.")
+}
+
+type advisorVerb struct {
+	Check   advisorCheckVerb   `cmd:"" help:"Test the connection, and list models or tools. Sends no evidence."`
+	Narrate advisorNarrateVerb `cmd:"" help:"Have the advisor explain the advice in saved evidence."`
+	Chat    advisorChatVerb    `cmd:"" help:"Ask the advisor about saved evidence."`
+	Apply   advisorApplyVerb   `cmd:"" help:"Apply the proposed patch to the working tree."`
+	Restore advisorRestoreVerb `cmd:"" help:"Undo the last apply."`
+}
+
+// advisorFlags are the flags of a verb that talks to the advisor.
+type advisorFlags struct {
+	config.Common
+	config.Advising
+}
+
+func (advisorFlags) load(c *console) (*advisor.Config, *config.Settings, error) {
+	settings, err := c.Settings()
+	if err != nil {
+		return nil, nil, err
+	}
+	if settings.AdvisorConfig == "" {
+		return nil, nil, errors.New("no advisor is configured: name its file with --advisor-config")
+	}
+	model, err := advisor.Load(settings.AdvisorConfig)
+	return model, settings, err
+}
+
+// evidenceFlags are the flags of a verb that sends saved advice.
+type evidenceFlags struct {
+	Path        string `arg:"" optional:"" type:"path" help:"A saved report, diagnosis or advice, or its folder. Without it: the folder of --out."`
+	ShowRequest bool   `help:"Print exactly what would be sent, and send nothing."`
+}
+
+func (f evidenceFlags) advice(settings *config.Settings) ([]report.Recommendation, error) {
+	path := f.Path
+	if path == "" {
+		path = settings.Out
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, "report.json")
+	}
+	data, err := files.ReadText(path, report.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	r, err := report.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	return r.Advice, nil
+}
+
+// showRequest leaves standard output to the request alone.
+func showRequest(c *console, request *advisor.Request) error {
+	if request == nil {
+		fmt.Fprintln(c.Stderr, "Nothing would be sent.")
+		return nil
+	}
+	body, err := request.Bytes()
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(c.Stderr, "This would be sent to", request.Destination())
+	_, err = fmt.Fprintf(c.Stdout, "%s\n", body)
+	return err
+}
+
+// printUnverified sets a model's text off, so that no line of it passes for perfgate's own.
+func printUnverified(c *console, text string) {
+	for line := range strings.Lines(text) {
+		fmt.Fprintln(c.Stdout, "  |", advisor.Visible(strings.TrimSuffix(line, "\n")))
+	}
+}
+
+func oneLine(text string) string { return advisor.Visible(strings.Join(strings.Fields(text), " ")) }
+
+type advisorCheckVerb struct {
+	advisorFlags
+}
+
+func (*advisorCheckVerb) Help() string {
+	return "Examples:\n\n  perfgate advisor check --advisor-config perf/advisor.json"
+}
+
+func (v *advisorCheckVerb) Run(ctx context.Context, c *console) error {
+	model, _, err := v.load(c)
+	if err != nil {
+		return err
+	}
+	names, err := model.Check(ctx)
+	if err == nil || len(names) > 0 {
+		fmt.Fprintf(c.Stdout, "Reached %s. It offers:\n", model.Destination())
+		printUnverified(c, strings.Join(names, "\n"))
+	}
+	return err
+}

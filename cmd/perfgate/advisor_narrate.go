@@ -1,0 +1,85 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"github.com/perfgate-jl/perfgate/gate/advisor"
+	"github.com/perfgate-jl/perfgate/gate/report"
+)
+
+type advisorNarrateVerb struct {
+	evidenceFlags
+	advisorFlags
+	JSON bool `help:"Print the advice and the narrative as JSON."`
+}
+
+func (*advisorNarrateVerb) Help() string {
+	return "If the advisor fails, the advice is printed alone with the reason, and the exit status is still 0.\n\n" +
+		"Examples:\n\n  perfgate advisor narrate perfgate-report --advisor-config perf/advisor.json\n" +
+		"  perfgate advisor narrate --advisor-config perf/advisor.json --show-request"
+}
+
+func (v *advisorNarrateVerb) Run(ctx context.Context, c *console) error {
+	model, settings, err := v.load(c)
+	if err != nil {
+		return err
+	}
+	advice, err := v.advice(settings)
+	if err != nil {
+		return err
+	}
+	if v.ShowRequest {
+		return showRequest(c, model.NarrationRequest(advice))
+	}
+	narrative := model.Narrate(ctx, advice)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if v.JSON {
+		return json.NewEncoder(c.Stdout).Encode(map[string]any{
+			"schema_version": "perfgate-narrative/1", "authority": "unverified_narrative",
+			"advice": append([]report.Recommendation{}, advice...), "narrative": narrative,
+		})
+	}
+	printNarrative(c, advice, narrative)
+	return nil
+}
+
+func printNarrative(c *console, advice []report.Recommendation, n *report.Narrative) {
+	if n.Status == advisor.StatusNotNeeded {
+		fmt.Fprintln(c.Stdout, "There is no advice to explain, so nothing was sent.")
+		return
+	}
+	cards := map[string]string{}
+	for _, card := range n.Cards {
+		cards[card.EvidenceID] = card.Explanation
+	}
+	for _, r := range advice {
+		fmt.Fprintf(c.Stdout, "%s (%s): %s\n  Try: %s\n  Check: %s\n",
+			oneLine(r.Workload), oneLine(r.Rule), oneLine(r.Observation), oneLine(r.Experiment), oneLine(r.Verification))
+		printUnverified(c, cards[r.ID])
+		delete(cards, r.ID)
+		fmt.Fprintln(c.Stdout)
+	}
+	printUnverified(c, n.Text)
+	if n.Text == "" && len(n.Cards) == 0 {
+		fmt.Fprintln(c.Stdout, "The advisor added nothing, so this advice is from fixed rules alone:", oneLine(cmp.Or(n.Reason, "it chose no finding")))
+		return
+	}
+	fmt.Fprintf(c.Stdout, "Lines after | are unverified text by the model %q, and have no part in any verdict.\n", n.Model)
+	if n.Truncated {
+		fmt.Fprintln(c.Stdout, "It was not shown every recommendation: raise max_evidence_chars for more.")
+	}
+	fmt.Fprintf(c.Stdout, "It took %.1f s. Tokens in: %s; out: %s.\n", n.Seconds, tokenCount(n.InputTokens), tokenCount(n.OutputTokens))
+}
+
+func tokenCount(count *int) string {
+	if count == nil {
+		return "unknown"
+	}
+	return strconv.Itoa(*count)
+}
