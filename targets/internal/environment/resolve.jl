@@ -2,9 +2,6 @@
 # (the `question` type in plan.go), and gets an answer.toml. The first is the leading candidate.
 module PerfgateResolve
 
-# This code runs once, so compiling it would cost more than it saves.
-Base.Experimental.@compiler_options compile = min optimize = 0 infer = false
-
 import Artifacts, Pkg, TOML
 
 const Table = Dict{String,Any}
@@ -182,6 +179,17 @@ function independent(manifest::Table)::Vector{Base.PkgId}
     return [Base.PkgId(Base.UUID(entries[1]["uuid"]), name) for (name, entries) in packages if haskey(entries[1], "git-tree-sha1") && stands_alone(name)]
 end
 
+"""
+Precompiles in a Julia with default options, since this one's --compile=min would pass to the
+compiled code. A failure is left for a worker to report: the package may never be loaded.
+"""
+function precompile_packages(project::String, names::Vector{String})::Nothing
+    julia = `$(Base.julia_cmd()[1]) --startup-file=no --color=no --project=$project`
+    code = "import Pkg; empty!(Pkg.Registry.DEFAULT_REGISTRIES); Pkg.precompile(ARGS)"
+    success(pipeline(`$julia -e $code $names`; stdout=stderr, stderr))
+    return nothing
+end
+
 "Precompiles the independent packages, and lists what the depot holds for the side."
 function install(side::Side)::Vector{String}
     save(joinpath(side.dir, "Manifest.toml"), side.manifest)
@@ -193,12 +201,7 @@ function install(side::Side)::Vector{String}
 
     shared = independent(side.manifest)
     stale = [id.name for id in shared if !Base.isprecompiled(id)]
-    try
-        isempty(stale) || Pkg.precompile(stale)
-    catch fault
-        # A worker reports this if it matters: the package may never be loaded.
-        showerror(stderr, fault)
-    end
+    isempty(stale) || precompile_packages(side.dir, stale)
 
     installed = String[dirname(cache) for id in shared for cache in first(Base.find_all_in_cache_path(id), 1)]
     for (name, entries) in packages
