@@ -86,7 +86,7 @@ func cutNotice(sections []*section) string {
 			cuts = append(cuts, number(n)+" of "+counted(s.count, s.noun))
 		}
 	}
-	return "\n> **Cut to fit.** Left out: " + strings.Join(cuts, ", ") + ". The artifact has the full report.\n"
+	return "\n> **Cut to fit.** Left out: " + strings.Join(cuts, ", ") + ". `report.json` has everything.\n"
 }
 
 // assemble writes a document of at most size bytes.
@@ -118,7 +118,7 @@ func assemble(first string, sections []*section, last string, size int) string {
 // shortest is the first line alone, or else its verdict alone: a line cut
 // anywhere else could leave a name outside its code span.
 func shortest(first string, size int) string {
-	const notice = "\n> **Cut to fit.** The artifact has the full report.\n"
+	const notice = "\n> **Cut to fit.** `report.json` has everything.\n"
 	line, _, _ := strings.Cut(first, "\n")
 	verdict, _, _ := strings.Cut(strings.ReplaceAll(line, "**", ""), ":")
 	for _, text := range []string{line + "\n" + notice, verdict + "\n" + notice, verdict} {

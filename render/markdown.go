@@ -39,9 +39,9 @@ func Comment(r *report.Report, options CommentOptions) string {
 		explanationSection(d),
 		unsettledSection(d),
 		adviceSection(d),
-		narrativeSection(d),
+		narrativeSection(d, folded),
 		reproduceSection(d),
-		noteSection(d),
+		quotedNotes(d),
 		plotSection(d, options.ImageURL),
 		seriesSection(d),
 	}
@@ -73,7 +73,7 @@ func essential(s *section) *section {
 func reasonSection(d *digest.Digest) *section {
 	text := ""
 	if lines := excerpt(d.Reason); len(lines) > 1 {
-		text = fence("text", lines...)
+		text = Fence("text", lines...)
 	}
 	return paragraph("error message", keepFailure, text)
 }
@@ -95,13 +95,13 @@ func problemBlock(d *digest.Digest, clause, target string, p report.Problem) str
 		text += " At " + sourceLink(d, target, *p.Location) + "."
 	}
 	if p.Log != "" {
-		text += " Log: " + code(p.Log) + "."
+		text += " Log: " + Code(p.Log) + "."
 	}
-	return text + "\n\n" + fence("text", excerpt(p.Message)...)
+	return text + "\n\n" + Fence("text", excerpt(p.Message)...)
 }
 
 func sourceLink(d *digest.Digest, target string, at report.Location) string {
-	return link(code(digest.Place(at)), d.Link(target, at))
+	return link(Code(digest.Place(at)), d.Link(target, at))
 }
 
 // unsettledSection is in the open when it is the reason for the verdict.
@@ -118,12 +118,12 @@ func reproduceSection(d *digest.Digest) *section {
 	if command == "" {
 		return &section{}
 	}
-	return essential(titled(title, paragraph("command", keepFailure, fence("sh", command))))
+	return essential(titled(title, paragraph("command", keepFailure, Fence("sh", command))))
 }
 
-func noteSection(d *digest.Digest) *section {
-	return &section{noun: "note", keep: keepExplanation, head: "> [!NOTE]\n", count: len(d.Notes), item: func(i int) string {
-		return "> - " + prose(d.Notes[i]) + "\n"
+func quotedNotes(d *digest.Digest) *section {
+	return &section{noun: "note", keep: keepExplanation, count: len(d.Notes), item: func(i int) string {
+		return "> **Note:** " + prose(d.Notes[i]) + "\n>\n"
 	}}
 }
 

@@ -32,15 +32,15 @@ func explanationSection(d *digest.Digest) *section {
 	return titled("Where the time went", &section{noun: "explanation", keep: keepExplanation, count: len(all), item: func(i int) string {
 		e := all[i]
 		var b strings.Builder
-		b.WriteString("- " + code(d.Name(e.WorkloadID)))
+		b.WriteString("- " + Code(d.Name(e.WorkloadID)))
 		if e.Metric == report.MetricBytes {
 			b.WriteString(", memory")
 		}
 		if d.ManyPairs {
-			b.WriteString(", against " + code(e.Baseline))
+			b.WriteString(", against " + Code(e.Baseline))
 		}
 		for _, c := range culprits(e) {
-			b.WriteString("\n  - " + code(c.Function))
+			b.WriteString("\n  - " + Code(c.Function))
 			if c.File != "" {
 				b.WriteString(" at " + sourceLink(d, e.Candidate, c.Location))
 			}
@@ -53,23 +53,28 @@ func explanationSection(d *digest.Digest) *section {
 	}})
 }
 
-// openAdvice is the number of recommendations past which they are folded away.
-const openAdvice = 3
-
+// adviceSection is folded away when it would push the rest off the screen.
 func adviceSection(d *digest.Digest) *section {
+	if len(d.Advice) > 3 {
+		return folded("What to try ("+number(len(d.Advice))+")", adviceList(d))
+	}
+	return titled("What to try", adviceList(d))
+}
+
+func adviceList(d *digest.Digest) *section {
 	candidate := ""
 	if len(d.Targets) > 0 {
 		candidate = d.Targets[len(d.Targets)-1].Label
 	}
-	s := &section{noun: "recommendation", keep: keepAdvice, count: len(d.Advice), item: func(i int) string {
+	return &section{noun: "recommendation", keep: keepAdvice, count: len(d.Advice), item: func(i int) string {
 		a := d.Advice[i]
-		text := "- " + code(a.Workload)
+		text := "- " + Code(a.Workload)
 		if a.Location != nil {
 			text += " at " + sourceLink(d, candidate, *a.Location)
 		}
 		text += ": " + prose(a.Observation)
 		if a.Detail != "" {
-			text += " " + code(a.Detail)
+			text += " " + Code(a.Detail)
 		}
 		text += "\n  - **Try:** " + prose(a.Experiment) + "\n  - **Check:** " + prose(a.Verification) + "\n"
 		if len(a.Limits) > 0 {
@@ -77,10 +82,6 @@ func adviceSection(d *digest.Digest) *section {
 		}
 		return text
 	}}
-	if s.count > openAdvice {
-		return folded("What to try ("+number(s.count)+")", s)
-	}
-	return titled("What to try", s)
 }
 
 // narration is an advisor's text as paragraphs, or the reason there is none.
@@ -118,7 +119,8 @@ func narrativeCaution(n *report.Narrative, v voice) string {
 	return "Unverified text written by " + writer + ". It has no part in any verdict."
 }
 
-func narrativeSection(d *digest.Digest) *section {
+// narrativeSection sets the advisor's text apart, by [folded] or [titled].
+func narrativeSection(d *digest.Digest, apart func(string, *section) *section) *section {
 	paragraphs, excuse := narration(d, markdownVoice)
 	if excuse != "" {
 		return paragraph("advisor's note", keepPlot, excuse+"\n")
@@ -126,7 +128,7 @@ func narrativeSection(d *digest.Digest) *section {
 	if len(paragraphs) == 0 {
 		return &section{}
 	}
-	return folded("Advisor's commentary (unverified)", &section{
+	return apart("Advisor's commentary (unverified)", &section{
 		noun: "advisor's paragraph", keep: keepPlot, head: narrativeCaution(d.Narrative, markdownVoice) + "\n", count: len(paragraphs),
 		item: func(i int) string { return "\n> " + paragraphs[i] + "\n" },
 	})

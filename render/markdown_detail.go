@@ -30,19 +30,19 @@ func detailSections(d *digest.Digest) []*section {
 		fold("Dependencies that differ", dependencySection(d)),
 		fold("Caveats", caveatSection(d)),
 		fold("Targets that could not be prepared", brokenTargetSection(d)),
-		folded("About this run", paragraph("run description", keepPlot, about(d))),
+		folded("About this run", paragraph("run description", keepPlot, about(d)+key(d))),
 	}
 }
 
 func dependencySection(d *digest.Digest) *section {
 	titles := []string{"Package"}
 	for _, t := range d.Targets {
-		titles = append(titles, codeCell(t.Label))
+		titles = append(titles, Cell(t.Label))
 	}
 	return &section{noun: "dependency row", keep: keepPlot, head: tableHead(titles...), count: len(d.Dependencies), item: func(i int) string {
-		cells := []string{codeCell(d.Dependencies[i].Name)}
+		cells := []string{Cell(d.Dependencies[i].Name)}
 		for _, t := range d.Targets {
-			cells = append(cells, codeCell(cmp.Or(d.Dependencies[i].Versions[t.Label], missing)))
+			cells = append(cells, Cell(cmp.Or(d.Dependencies[i].Versions[t.Label], missing)))
 		}
 		return tableRow(cells...)
 	}}
@@ -56,7 +56,7 @@ func caveatSection(d *digest.Digest) *section {
 		}
 	}
 	return &section{noun: "caveat", keep: keepDetail, count: len(noted), item: func(i int) string {
-		return "- " + code(noted[i].Name) + ": " + prose(strings.Join(noted[i].Notes, "; ")) + "\n"
+		return "- " + Code(noted[i].Name) + ": " + prose(strings.Join(noted[i].Notes, "; ")) + "\n"
 	}}
 }
 
@@ -70,7 +70,7 @@ func brokenTargets(d *digest.Digest) []report.Target {
 func brokenTargetSection(d *digest.Digest) *section {
 	broken := brokenTargets(d)
 	return &section{noun: "unprepared target", keep: keepUnsettled, count: len(broken), item: func(i int) string {
-		return problemBlock(d, code(broken[i].Label)+" is unavailable", broken[i].Label, *broken[i].Problem) + "\n"
+		return problemBlock(d, Code(broken[i].Label)+" is unavailable", broken[i].Label, *broken[i].Problem) + "\n"
 	}}
 }
 
@@ -80,16 +80,37 @@ func about(d *digest.Digest) string {
 	}
 	var b strings.Builder
 	b.WriteString(tableHead("Target", "Version", "Julia"))
-	cells := voice{codeCell, prose}
+	cells := voice{Cell, prose}
 	for _, t := range d.Targets {
 		b.WriteString(tableRow(targetName(d, t.Label, cells), prose(cmp.Or(t.Version, missing)), prose(cmp.Or(t.Julia, missing))))
 	}
 	run := d.Run
 	fmt.Fprintf(&b, "\n- %s with %s each, in %s; seed %d.\n", counted(run.Workers, "fresh worker"), counted(run.Threads, "thread"), seconds(run.Seconds), run.Seed)
 	fmt.Fprintf(&b, "- %s, %s.\n", prose(strings.TrimSpace(run.OS+" "+run.Arch+", "+run.CPU)), counted(run.Cores, "core"))
-	b.WriteString("- In a bar, `│` is no change, `●` the estimate and `─` its 95% interval; `«` and `»` are off the scale.\n")
-	if d.Quiet > 0 {
-		fmt.Fprintf(&b, "- Only `report.html` and `report.json` list the %s with no confirmed change, such as GC and compile time.\n", counted(d.Quiet, "ungated row"))
+	var phases []string
+	for _, phase := range run.Phases {
+		phases = append(phases, phase.Name+" "+seconds(phase.Seconds))
+	}
+	if len(phases) > 0 {
+		b.WriteString("- Time spent: " + prose(strings.Join(phases, ", ")) + ".\n")
+	}
+	if !run.Started.IsZero() {
+		b.WriteString("- Started " + run.Started.UTC().Format("2006-01-02 15:04 MST") + ".\n")
+	}
+	if run.Shard != nil {
+		fmt.Fprintf(&b, "- This is shard %d of %d, and not the whole suite.\n", run.Shard.Index, run.Shard.Count)
 	}
 	return b.String()
+}
+
+// key says how to read the tables.
+func key(d *digest.Digest) string {
+	if len(d.Comparisons) == 0 {
+		return ""
+	}
+	text := "- In a bar, `│` is no change, `●` the estimate and `─` its 95% interval; `«` and `»` are off the scale.\n"
+	if len(d.Quiet) > 0 {
+		text += "- `report.html` also has " + counted(len(d.Quiet), "ungated row") + " with no confirmed change, such as GC and compile time.\n"
+	}
+	return text
 }

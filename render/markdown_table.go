@@ -39,10 +39,10 @@ func metricCell(m report.Metric) string {
 	if slices.Contains(report.Metrics, m) {
 		return metricName(m)
 	}
-	return codeCell(string(m))
+	return Cell(string(m))
 }
 
-func pairCell(c digest.Row) string { return codeCell(c.Baseline) + " → " + codeCell(c.Candidate) }
+func pairCell(c digest.Row) string { return Cell(c.Baseline) + " → " + Cell(c.Candidate) }
 
 func comparisonTable(d *digest.Digest, noun string, keep int, rows []digest.Row) *section {
 	titles := []string{"Workload", "Metric", "Baseline:", "Candidate:", "Change", "95% interval", "Limit", unbroken("better ↔ worse")}
@@ -66,7 +66,7 @@ func comparisonTable(d *digest.Digest, noun string, keep int, rows []digest.Row)
 			allowed = Escape(allowed)
 		}
 		cells := []string{
-			codeCell(c.Workload), metricCell(c.Metric), valueCell(c.BaselineValue, c.Unit), valueCell(c.CandidateValue, c.Unit),
+			Cell(c.Workload), metricCell(c.Metric), valueCell(c.BaselineValue, c.Unit), valueCell(c.CandidateValue, c.Unit),
 			moved, cmp.Or(interval(c), missing), allowed, picture,
 		}
 		if d.ManyPairs {
@@ -84,7 +84,7 @@ func uncomparedTable(d *digest.Digest) *section {
 	return &section{noun: "uncompared workload", keep: keepPlot, head: head, count: len(d.Uncompared), item: func(i int) string {
 		c := d.Uncompared[i]
 		value := valueCell(cmp.Or(c.CandidateValue, c.BaselineValue), c.Unit)
-		return tableRow(codeCell(c.Workload), pairCell(c), string(c.Status), value, Escape(clip(c.Reason, 300)))
+		return tableRow(Cell(c.Workload), pairCell(c), string(c.Status), value, Escape(clip(c.Reason, 300)))
 	}}
 }
 
@@ -111,13 +111,13 @@ func seriesSection(d *digest.Digest) *section {
 	all := histories(d)
 	titles := []string{"Workload", "Metric", "Trend"}
 	for _, t := range d.Targets {
-		titles = append(titles, codeCell(t.Label)+":")
+		titles = append(titles, Cell(t.Label)+":")
 	}
 	return folded("Across versions ("+number(len(all))+")", &section{
 		noun: "version series row", keep: keepPlot, head: tableHead(titles...), count: len(all),
 		item: func(i int) string {
 			h := all[i]
-			cells := []string{codeCell(h.workload.Name), metricCell(h.metric), "`" + sparkline(h.series) + "`"}
+			cells := []string{Cell(h.workload.Name), metricCell(h.metric), "`" + sparkline(h.series) + "`"}
 			for _, p := range h.series {
 				if p.Known {
 					cells = append(cells, valueCell(&p.Value, h.workload.Unit(h.metric)))

@@ -61,7 +61,7 @@ func mermaidChart(d *digest.Digest) string {
 		ratios = append(ratios, strconv.FormatFloat(*c.Ratio, 'f', 3, 64))
 		top = max(top, *c.Ratio)
 	}
-	return fence("mermaid",
+	return Fence("mermaid",
 		fmt.Sprintf(`%%%%{init: {"xyChart": {"width": 760, "height": %d}, "themeVariables": {"xyChart": {"plotColorPalette": "#6e9fdb, #d1242f"}}}}%%%%`, 110+24*len(rows)),
 		"xychart-beta horizontal",
 		`  title "Candidate over baseline"`,

@@ -112,8 +112,8 @@ func backticks(text string, least int) string {
 	return strings.Repeat("`", least)
 }
 
-// code writes a name as a Markdown code span, inside which GitHub links nothing.
-func code(name string) string {
+// Code writes a name as a Markdown code span, inside which GitHub links nothing.
+func Code(name string) string {
 	name = clip(name, maxName)
 	mark := backticks(name, 1)
 	if name == "" || len(mark) > 1 {
@@ -122,11 +122,16 @@ func code(name string) string {
 	return mark + name + mark
 }
 
-// codeCell is [code] inside a table, where a pipe would end the cell.
-func codeCell(name string) string { return strings.ReplaceAll(code(name), "|", `\|`) }
+// Cell is [Code] inside a table, where a pipe would end the cell.
+func Cell(name string) string { return strings.ReplaceAll(Code(name), "|", `\|`) }
 
-func fence(language string, lines ...string) string {
-	body := strings.Join(lines, "\n")
+// Fence writes lines as a Markdown code block that none of them can end.
+func Fence(language string, lines ...string) string {
+	var safe []string
+	for line := range strings.SplitSeq(strings.Join(lines, "\n"), "\n") {
+		safe = append(safe, inert(plain(line)))
+	}
+	body := strings.Join(safe, "\n")
 	mark := backticks(body, 3)
 	return mark + language + "\n" + body + "\n" + mark + "\n"
 }
@@ -144,5 +149,5 @@ type voice struct{ name, text func(string) string }
 
 var (
 	plainVoice    = voice{func(s string) string { return clip(s, maxName) }, func(s string) string { return clip(s, maxProse) }}
-	markdownVoice = voice{code, prose}
+	markdownVoice = voice{Code, prose}
 )

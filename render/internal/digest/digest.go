@@ -30,35 +30,29 @@ type Digest struct {
 	Uncompared []Row
 	// Ungated rows count for nothing in the verdict and are still worth a line.
 	Ungated []Row
-	// Quiet counts the other ungated rows, such as GC time that did not move.
-	Quiet int
+	// Quiet rows are the other ungated ones, such as GC time that did not move.
+	Quiet []Row
 	// ManyPairs is true when the rows do not all compare the same two targets.
 	ManyPairs bool
 
+	failed       []Row
 	explanations map[[2]string][]*report.Explanation
 }
 
 // Of digests a report.
 func Of(r *report.Report) *Digest {
 	d := &Digest{Report: r, ByID: r.WorkloadsByID(), explanations: map[[2]string][]*report.Explanation{}}
-	var failed []Row
 	for i := range r.Comparisons {
 		c, first := &r.Comparisons[i], &r.Comparisons[0]
 		d.ManyPairs = d.ManyPairs || c.Baseline != first.Baseline || c.Candidate != first.Candidate
-		switch list := d.listFor(c); {
-		case c.Gated && c.Status == report.StatusFailed:
-			failed = append(failed, c)
-		case list == nil:
-			d.Quiet++
-		default:
-			*list = append(*list, c)
-		}
+		list := d.listFor(c)
+		*list = append(*list, c)
 	}
 	for _, rows := range [][]Row{d.Regressed, d.Accepted, d.Unsettled, d.Unchanged, d.Ungated} {
 		rank(rows, Harm)
 	}
 	rank(d.Improved, func(c Row) float64 { return -Harm(c) })
-	d.Failures = d.failures(failed)
+	d.Failures = d.failures(d.failed)
 	for i := range r.Explanations {
 		e := &r.Explanations[i]
 		if key := [2]string{e.WorkloadID, e.Candidate}; len(e.Culprits) > 0 {
@@ -70,13 +64,15 @@ func Of(r *report.Report) *Digest {
 
 func (d *Digest) listFor(c Row) *[]Row {
 	switch {
+	case c.Gated && c.Status == report.StatusFailed:
+		return &d.failed
 	case c.Status == report.StatusAdded, c.Status == report.StatusRemoved,
 		c.Status == report.StatusUnavailable && !c.Gated:
 		return &d.Uncompared
-	case !c.Gated && noteworthy(c):
+	case !c.Gated && Notable(c):
 		return &d.Ungated
 	case !c.Gated:
-		return nil
+		return &d.Quiet
 	case c.Status == report.StatusRegressed && c.Accepted != "":
 		return &d.Accepted
 	case c.Status == report.StatusRegressed:
@@ -90,10 +86,21 @@ func (d *Digest) listFor(c Row) *[]Row {
 	}
 }
 
-// noteworthy picks the ungated rows that moved or stand for a whole workload.
-func noteworthy(c Row) bool {
-	return c.Status == report.StatusRegressed || c.Status == report.StatusImproved || c.TradeOff ||
-		c.Metric == report.MetricTime || c.Metric == report.MetricLoadTime || c.Metric == report.MetricPrecompileTime
+// Notable picks the rows that moved, hold up the verdict, or stand for a whole
+// workload. The rest are memory, GC and compile time with nothing to say.
+func Notable(c Row) bool {
+	switch c.Metric {
+	case report.MetricBytes, report.MetricAllocations, report.MetricGCTime, report.MetricCompileTime:
+		return c.Status == report.StatusRegressed || c.Status == report.StatusImproved || c.TradeOff ||
+			c.Gated && c.Status != report.StatusUnchanged
+	default:
+		return true
+	}
+}
+
+// Ordered lists every row, the most important first.
+func (d *Digest) Ordered() []Row {
+	return slices.Concat(d.failed, d.Regressed, d.Accepted, d.Unsettled, d.Improved, d.Uncompared, d.Unchanged, d.Ungated, d.Quiet)
 }
 
 // rank orders workloads by the score of their leading metric, highest first.

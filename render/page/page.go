@@ -1,0 +1,110 @@
+// Package page writes report.html: one file that opens offline and asks
+// nothing of any host.
+package page
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"io/fs"
+	"strings"
+
+	vegeta "github.com/tsenart/vegeta/v12/lib/plot"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/render"
+)
+
+//go:embed *.html *.css script/*.js
+var assets embed.FS
+
+var templates = template.Must(template.New("").Funcs(template.FuncMap{"markdown": markdown}).ParseFS(assets, "*.html"))
+
+// converter drops raw HTML and unsafe links, as goldmark does by default.
+var converter = goldmark.New(goldmark.WithExtensions(extension.Table))
+
+func markdown(text string) (template.HTML, error) {
+	var html strings.Builder
+	err := converter.Convert([]byte(text), &html)
+	return template.HTML(html.String()), err
+}
+
+// Report is the run as an interactive page. Its verdict and findings are
+// plain HTML, which can be read where scripts are off.
+func Report(r *report.Report) ([]byte, error) {
+	blocks, err := pack(r)
+	if err != nil {
+		return nil, fmt.Errorf("report.html: %w", err)
+	}
+	var body strings.Builder
+	if err := templates.ExecuteTemplate(&body, "report.html", struct {
+		*report.Report
+		render.Parts
+		Blocks []*block
+	}{r, render.PartsOf(r), blocks}); err != nil {
+		return nil, err
+	}
+	// uPlot has no Go module of its own; Vegeta's plot package exports it.
+	library, err := readAll(vegeta.Assets.Open("uPlot.min.js"))
+	if err != nil {
+		return nil, err
+	}
+	style, err := readAll(vegeta.Assets.Open("uPlot.min.css"))
+	if err != nil {
+		return nil, err
+	}
+	return shell(r.Package+": "+string(r.Verdict), template.HTML(body.String()),
+		style+joinAssets("report.css"), library+"\n(() => {\n'use strict';\n"+joinAssets("script/*.js")+"start();\n})();\n")
+}
+
+// Shell is a page with no script, in the report's style. The body must
+// already be safe HTML.
+func Shell(title string, body template.HTML) ([]byte, error) { return shell(title, body, "", "") }
+
+// Document is Markdown, with GitHub's tables, as a page in the report's style.
+// Raw HTML in it is dropped.
+func Document(title string, text []byte) ([]byte, error) {
+	body, err := markdown(string(text))
+	if err != nil {
+		return nil, err
+	}
+	return Shell(title, `<main><section class="prose">`+body+`</section></main>`)
+}
+
+func shell(title string, body template.HTML, style, script string) ([]byte, error) {
+	// Only this one script may run, whatever the report's text holds.
+	hash := sha256.Sum256([]byte(script))
+	var page bytes.Buffer
+	err := templates.ExecuteTemplate(&page, "shell.html", map[string]any{
+		"Title": title, "Body": body, "Hash": base64.StdEncoding.EncodeToString(hash[:]),
+		"Style": template.CSS(joinAssets("shell.css") + style), "Script": template.JS(script),
+	})
+	return page.Bytes(), err
+}
+
+func readAll(file io.ReadCloser, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(file)
+	return string(text), err
+}
+
+// joinAssets reads embedded files, which cannot fail. A browser hashes a script
+// with plain newlines, whatever a checkout has made of them.
+func joinAssets(pattern string) string {
+	var all strings.Builder
+	names, _ := fs.Glob(assets, pattern)
+	for _, name := range names {
+		text, _ := assets.ReadFile(name)
+		all.Write(text)
+	}
+	return strings.ReplaceAll(all.String(), "\r\n", "\n")
+}

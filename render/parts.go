@@ -1,0 +1,50 @@
+package render
+
+import (
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/render/internal/digest"
+)
+
+// Parts is a report's prose, for a view that draws its own tables. It is
+// Markdown that holds no HTML.
+type Parts struct {
+	// Answer and Grounds are the two halves of the headline.
+	Answer, Grounds string
+	// Findings are the failures, explanations, advice and notes.
+	Findings string
+	// Provenance says what was run, where and how.
+	Provenance string
+}
+
+// PartsOf writes the report's prose.
+func PartsOf(r *report.Report) Parts {
+	const most = 256 << 10
+	d := digest.Of(r)
+	answer, grounds := headline(d, markdownVoice)
+	repeat := ""
+	if len(r.Pairings) > 0 {
+		repeat = Fence("sh", Reproduce(r))
+	}
+	return Parts{
+		Answer:  answer,
+		Grounds: grounds,
+		Findings: assemble("", []*section{
+			reasonSection(d), failureSection(d), explanationSection(d), titled("What to try", adviceList(d)),
+			narrativeSection(d, titled), titled("Targets that could not be prepared", brokenTargetSection(d)), quotedNotes(d),
+		}, "", most),
+		Provenance: assemble("", []*section{
+			paragraph("run description", keepPlot, about(d)),
+			titled("Dependencies that differ", dependencySection(d)),
+			titled("Repeat the whole run", paragraph("command", keepPlot, repeat)),
+		}, "", most),
+	}
+}
+
+// Wording is a comparison in the words of the tables, as plain text. A field
+// is empty when the evidence gives it no value.
+type Wording struct{ Change, Interval, Limit, Remark string }
+
+// WordingOf words a comparison.
+func WordingOf(c *report.Comparison) Wording {
+	return Wording{change(c), interval(c), limit(c), plainVoice.text(remark(c))}
+}
