@@ -106,11 +106,10 @@ func remark(c digest.Row) string {
 // causeWords completes "The workload ...".
 func causeWords(cause report.Cause) string {
 	return cmp.Or(map[report.Cause]string{
-		report.CauseThrew:     "threw an error",
-		report.CauseUndefined: "uses something undefined",
-		report.CauseWrong:     "gave a wrong answer",
-		report.CauseTimeout:   "timed out",
-		report.CauseCrashed:   "crashed its worker",
+		report.CauseThrew:   "threw an error",
+		report.CauseWrong:   "gave a wrong answer",
+		report.CauseTimeout: "timed out",
+		report.CauseCrashed: "crashed its worker",
 	}[cause], "failed")
 }
 

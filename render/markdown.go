@@ -18,6 +18,8 @@ type CommentOptions struct {
 	// ImageURL gives the address of one of the report's [Plots], or "" for one
 	// that is not hosted. Without any image, the chart is drawn with Mermaid.
 	ImageURL func(Plot) string
+	// NoChart leaves out both the images and the Mermaid chart.
+	NoChart bool
 	// ArtifactURL and RunURL are linked when they are set.
 	ArtifactURL, RunURL string
 }
@@ -42,7 +44,7 @@ func Comment(r *report.Report, options CommentOptions) string {
 		narrativeSection(d, folded),
 		reproduceSection(d),
 		quotedNotes(d),
-		plotSection(d, options.ImageURL),
+		plotSection(d, options),
 		seriesSection(d),
 	}
 	sections = append(sections, detailSections(d)...)
@@ -128,9 +130,12 @@ func quotedNotes(d *digest.Digest) *section {
 }
 
 // plotSection shows the hosted plots, or else a chart that needs no hosting.
-func plotSection(d *digest.Digest, imageURL func(Plot) string) *section {
+func plotSection(d *digest.Digest, options CommentOptions) *section {
+	if options.NoChart {
+		return &section{}
+	}
 	var pictures []string
-	if imageURL != nil {
+	if imageURL := options.ImageURL; imageURL != nil {
 		plots := Plots(d.Report)
 		for i := 0; i < len(plots); i += 2 {
 			light, dark := digest.WebURL(imageURL(plots[i])), digest.WebURL(imageURL(plots[i+1]))
