@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"net/url"
 
 	api "github.com/google/go-github/v62/github"
 )
@@ -38,4 +39,19 @@ func (c *Client) pulls(ctx context.Context, request func(api.ListOptions) ([]*ap
 		pulls[i] = newPull(p)
 	}
 	return pulls, err
+}
+
+// Parents lists the hashes of a commit's parents.
+func (c *Client) Parents(ctx context.Context, hash string) ([]string, error) {
+	commit, err := call(ctx, c, func() (*api.Commit, *api.Response, error) {
+		return c.api.Git.GetCommit(ctx, c.owner, c.repo, url.PathEscape(hash))
+	})
+	if err != nil {
+		return nil, err
+	}
+	var parents []string
+	for _, parent := range commit.Parents {
+		parents = append(parents, parent.GetSHA())
+	}
+	return parents, nil
 }

@@ -32,6 +32,11 @@ func (s *Server) AddBranch(name string, files map[string]string) {
 	s.refs["refs/heads/"+name] = s.store(commit{Tree: s.store(top)})
 }
 
+// AddCommit makes the API know a commit's parents.
+func (s *Server) AddCommit(hash string, parents ...string) {
+	s.objects[hash] = commit{Parents: parents}
+}
+
 // Files returns the files of a commit or a branch, by path.
 func (s *Server) Files(revision string) map[string]string {
 	if tip, ok := s.refs["refs/heads/"+revision]; ok {
@@ -92,7 +97,15 @@ func (s *Server) updateRef(x exchange) (int, any) {
 
 func (s *Server) getCommit(x exchange) (int, any) {
 	hash := x.PathValue("commit_sha")
-	return http.StatusOK, object{"sha": hash, "tree": object{"sha": s.objects[hash].(commit).Tree}}
+	found, ok := s.objects[hash].(commit)
+	if !ok {
+		return http.StatusNotFound, nil
+	}
+	parents := []object{}
+	for _, parent := range found.Parents {
+		parents = append(parents, object{"sha": parent})
+	}
+	return http.StatusOK, object{"sha": hash, "tree": object{"sha": found.Tree}, "parents": parents}
 }
 
 func (s *Server) createCommit(x exchange) (int, any) {

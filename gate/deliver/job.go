@@ -1,0 +1,89 @@
+package deliver
+
+import (
+	"crypto/rand"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/sethvargo/go-githubactions"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/render"
+)
+
+const (
+	// maxSummaryBytes is under the 1 MiB past which GitHub drops a step's summary.
+	maxSummaryBytes = 1<<20 - 1<<10
+	// maxAnnotations is what GitHub shows of each level for one step.
+	maxAnnotations = 10
+)
+
+// Summarise adds a report to the job's summary. The function text renders it
+// in at most so many bytes.
+func Summarise(runner *githubactions.Action, text func(maxBytes int) string) {
+	if runner.Getenv("GITHUB_STEP_SUMMARY") != "" {
+		runner.AddStepSummary(text(maxSummaryBytes))
+	}
+}
+
+// Verbatim keeps the runner from obeying any workflow command that print writes.
+func Verbatim(runner *githubactions.Action, print func()) {
+	token := rand.Text()
+	runner.IssueCommand(&githubactions.Command{Name: "stop-commands", Message: token})
+	defer runner.IssueCommand(&githubactions.Command{Name: token})
+	print()
+}
+
+// annotator leaves out what GitHub would not show, and a second mark of a level on one line.
+type annotator struct {
+	runner *githubactions.Action
+	marked map[string][]string
+}
+
+func (a annotator) mark(level, subject, title string, at *report.Location, message string) {
+	if len(a.marked[level]) == maxAnnotations || slices.Contains(a.marked[level], subject) {
+		return
+	}
+	a.marked[level] = append(a.marked[level], subject)
+	properties := githubactions.CommandProperties{"title": title}
+	if at != nil && filepath.IsLocal(at.File) {
+		properties["file"], properties["line"] = at.File, strconv.Itoa(max(at.Line, 1))
+	}
+	a.runner.IssueCommand(&githubactions.Command{Name: level, Message: message, Properties: properties})
+}
+
+// Annotate marks the source of each workload that regressed or failed, worst
+// first, and the changed lines where a regression's cost arose.
+func Annotate(runner *githubactions.Action, r *report.Report) {
+	a, workloads := annotator{runner, map[string][]string{}}, r.WorkloadsByID()
+	for i := range r.Comparisons {
+		c := &r.Comparisons[i]
+		var at *report.Location
+		if w := workloads[c.WorkloadID]; w != nil {
+			at = w.Location
+		}
+		switch {
+		case c.Rejects():
+			a.mark("error", c.WorkloadID, "perfgate: "+string(c.Status), at, render.Describe(c))
+		case c.Gated && c.Accepted != "":
+			a.mark("notice", c.WorkloadID, "perfgate: accepted", at, render.Describe(c))
+		}
+	}
+	for _, e := range r.Explanations {
+		w, unit := workloads[e.WorkloadID], e.Metric.Unit()
+		for _, culprit := range e.Culprits {
+			if culprit.Touched && w != nil {
+				a.mark("warning", fmt.Sprint(culprit.Location), "perfgate: the cost arose here", &culprit.Location,
+					fmt.Sprintf("%s went from %s to %s in %s: %.0f%% of the increase.", culprit.Function,
+						render.Value(culprit.Before, unit), render.Value(culprit.After, unit), w.Name, 100*culprit.Share))
+			}
+		}
+	}
+	if len(a.marked["error"]) == 0 && r.ExitCode() != report.ExitOK {
+		a.mark("error", "", "perfgate", nil, render.Headline(r))
+	} else if r.Verdict == report.VerdictInconclusive {
+		a.mark("warning", "", "perfgate", nil, render.Headline(r))
+	}
+}
