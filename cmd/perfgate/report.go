@@ -1,0 +1,139 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/deliver"
+	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/gate/policy"
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/render"
+)
+
+func init() {
+	register[reportVerb]("report", "Show a saved run, or judge it again, with no Julia.")
+	registerOpener(report.SchemaVersion, deliver.JSONFile, openReport)
+}
+
+type reportVerb struct {
+	Path           string `arg:"" help:"A report.json, or the folder that holds it."`
+	Out            string `placeholder:"DIR" help:"Also write the report into this folder."`
+	config.Judging `group:"Judge again, over the run's own policy:"`
+}
+
+func (*reportVerb) Help() string {
+	return `The exit status follows the verdict, as for a run.
+
+Examples:
+
+  perfgate report perfgate-report
+  perfgate report report.json --out rendered
+  perfgate report perfgate-report --limit time=2%`
+}
+
+// opener shows one kind of saved file, whose JSON text is data.
+type opener func(ctx context.Context, c *console, v *reportVerb, path string, data []byte) error
+
+var (
+	// openers are keyed by schema_version.
+	openers = map[string]opener{}
+	// savedNames are the files to look for in a folder, our own first.
+	savedNames = []string{deliver.JSONFile}
+)
+
+// registerOpener teaches perfgate report a schema_version, and the name that
+// such a file has in a folder.
+func registerOpener(schema, name string, open opener) {
+	openers[schema] = open
+	if !slices.Contains(savedNames, name) {
+		savedNames = append(savedNames, name)
+	}
+}
+
+func (v *reportVerb) Run(ctx context.Context, c *console) error {
+	path, err := savedFile(v.Path)
+	if err != nil {
+		return err
+	}
+	data, err := files.ReadText(path, report.MaxBytes)
+	if err != nil {
+		return err
+	}
+	var head struct {
+		SchemaVersion string `json:"schema_version"`
+	}
+	if err := json.Unmarshal(data, &head); err != nil {
+		return fmt.Errorf("%s is not a saved run in JSON: %w", path, err)
+	}
+	open, ok := openers[head.SchemaVersion]
+	if !ok {
+		known := strings.Join(slices.Sorted(maps.Keys(openers)), ", ")
+		return fmt.Errorf("%s has schema_version %.80q; this perfgate reads %s", path, head.SchemaVersion, known)
+	}
+	return open(ctx, c, v, path, data)
+}
+
+// savedFile returns path, or the saved file in it if it is a folder.
+func savedFile(path string) (string, error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return path, err
+	}
+	for _, name := range savedNames {
+		if _, err := os.Stat(filepath.Join(path, name)); err == nil {
+			return filepath.Join(path, name), nil
+		}
+	}
+	return "", fmt.Errorf("%s holds no %s", path, strings.Join(savedNames, " or "))
+}
+
+var savedVerdicts = []report.Verdict{
+	report.VerdictPass, report.VerdictInconclusive, report.VerdictAccepted, report.VerdictNotCompared,
+	report.VerdictRegressed, report.VerdictFailed, report.VerdictError, report.VerdictCancelled,
+}
+
+func openReport(_ context.Context, c *console, v *reportVerb, path string, data []byte) error {
+	r, err := report.Decode(data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if !slices.Contains(savedVerdicts, r.Verdict) {
+		return fmt.Errorf("%s is not a whole report: its verdict is %.80q", path, r.Verdict)
+	}
+	return v.show(c, r)
+}
+
+// show prints a report, writes it to --out and ends with its exit status.
+func (v *reportVerb) show(c *console, r *report.Report) error {
+	settings, err := config.FromFlags(c.Line)
+	if err != nil {
+		return err
+	}
+	if settings.Source("strict") != config.SourceDefault {
+		r.Policy.Strict = settings.Strict
+	}
+	if rules := settings.Policy().Rules; len(rules) > 0 {
+		r.Policy.Rules = append(r.Policy.Rules, rules...)
+		policy.Judge(r)
+	}
+	r.Run.Flags = append(r.Run.Flags, settings.Flags()...)
+	if v.Out != "" {
+		folder, err := deliver.Open(v.Out)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(folder.Write(r), folder.Close()); err != nil {
+			return err
+		}
+	}
+	render.Terminal(c.Stdout, r, c.Colour)
+	return exit(r.ExitCode())
+}
