@@ -225,6 +225,18 @@ func TestSuppliedToolThatDependsOnThePackage(t *testing.T) {
 	equal(t, "compiled in the user's depot", must(filepath.Glob(filepath.Join(d.dir, "compiled", "*", "Tool")))(t), nil)
 }
 
+func TestSiblingReachedThroughARegisteredPackage(t *testing.T) {
+	d := newDepot(t)
+	d.publish("Base2", "1.0.0")
+	d.publish("Between", "1.0.0", "Base2 1")
+	repo := testkit.NewRepo(t)
+	repo.Write(testkit.Package("Demo", "", dep("Between")))
+	repo.Write(below("lib/Base2", versioned(testkit.Package("Base2", `const V = "sibling"`), "1.0.1")))
+	repo.Commit("monorepo")
+	side := readOnly(t, repo).prepare(benchmark, "HEAD")[0]
+	prints(t, side, "import Between; @eval Between import Base2; print(Between.Base2.V)", "sibling")
+}
+
 func TestManifestOfThisJuliaChoosesTheVersions(t *testing.T) {
 	d := twoMajors(t)
 	repo := testkit.NewRepo(t)

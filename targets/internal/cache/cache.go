@@ -146,7 +146,11 @@ func (c *Cache) Trim() error {
 	slices.SortFunc(all, func(a, b usage) int { return b.released.Compare(a.released) })
 	var total int64
 	for _, u := range all {
-		if total += u.size; total > c.limit || u.released.IsZero() {
+		// An entry that could never fit must not push out the rest.
+		if u.size <= c.limit {
+			total += u.size
+		}
+		if max(total, u.size) > c.limit || u.released.IsZero() {
 			err = errors.Join(err, c.evict(u))
 		}
 	}

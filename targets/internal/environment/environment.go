@@ -76,6 +76,9 @@ type Tree struct {
 // Reset deletes what an earlier run's workloads may have left outside the
 // export. Compiled code stays.
 func (t *Tree) Reset() error {
+	if info, err := os.Lstat(t.Depot); err == nil && !info.IsDir() {
+		_ = os.Remove(t.Depot)
+	}
 	return errors.Join(cache.RemoveAll(t.Environments), cache.RemoveAll(filepath.Join(t.Depot, "scratchspaces")), os.MkdirAll(t.Depot, 0o755))
 }
 
@@ -110,8 +113,19 @@ func (p Preparer) Prepare(ctx context.Context, need Need, sides []Side) ([]Prepa
 		}
 		sound = append(sound, plans[i])
 	}
-	if err := p.resolve(ctx, need, sound); err != nil {
-		return nil, err
+	for again := true; again; {
+		if err := p.resolve(ctx, need, sound); err != nil {
+			return nil, err
+		}
+		again = false
+		for _, plan := range sound {
+			if plan.reclaim() {
+				again, plan.resolved = true, nil
+				if err := plan.locate(); err != nil {
+					plan.problem = plan.side.Tree.problem(err)
+				}
+			}
+		}
 	}
 	failures := make([]error, len(sides))
 	var group sync.WaitGroup
@@ -121,7 +135,7 @@ func (p Preparer) Prepare(ctx context.Context, need Need, sides []Side) ([]Prepa
 		}
 	}
 	group.Wait()
-	return prepared, errors.Join(append(failures, ctx.Err())...)
+	return prepared, errors.Join(errors.Join(failures...), ctx.Err())
 }
 
 // finish writes a resolved plan's environment and builds its packages.

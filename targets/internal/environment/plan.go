@@ -42,6 +42,7 @@ type plan struct {
 	own       *project.File
 	// projects are the suite's and the package's, the most specific first.
 	projects []*project.File
+	places   *places
 	// local holds the packages that come from a folder, by UUID.
 	local map[string]*project.File
 	// foreign is true when some package is neither local nor a standard library.
@@ -90,15 +91,12 @@ func makePlan(need Need, side Side, libraries map[string]*project.File) (*plan, 
 	}
 	p.supply(supply)
 	p.projects = slices.Concat(suites, []*project.File{own})
-	places := newPlaces(side, p.projects, need)
-	if err := p.locate(places); err != nil {
+	p.places = newPlaces(side, p.projects, need)
+	p.Seed = p.places.seed()
+	if p.Preferences, err = p.places.preferences(); err != nil {
 		return nil, err
 	}
-	p.Seed = places.seed()
-	if p.Preferences, err = places.preferences(); err != nil {
-		return nil, err
-	}
-	return p, p.describeLocal()
+	return p, p.locate()
 }
 
 // suiteProjects reads the project files that the need names.
@@ -212,66 +210,4 @@ func (p *plan) supply(names []string) {
 			p.Compat[name] = bound
 		}
 	}
-}
-
-// locate finds a place for every dependency of the environment and, in turn, of
-// each package that turns out to be in a folder.
-func (p *plan) locate(places *places) error {
-	seen, visited := map[string]bool{}, map[string]bool{}
-	wanted := maps.Clone(p.Deps)
-	for {
-		for _, uuid := range slices.Sorted(maps.Keys(p.local)) {
-			if pkg := p.local[uuid]; !visited[uuid] {
-				visited[uuid] = true
-				places.learn(pkg)
-				if err := p.addBuildDeps(pkg, places); err != nil {
-					return err
-				}
-				maps.Copy(wanted, pkg.StrongDeps())
-			}
-		}
-		maps.Copy(wanted, p.Deps)
-		before := len(seen)
-		for _, name := range slices.Sorted(maps.Keys(wanted)) {
-			if !seen[name] {
-				seen[name] = true
-				p.locateOne(places, name, wanted[name])
-			}
-		}
-		if len(seen) == before {
-			return nil
-		}
-	}
-}
-
-func (p *plan) locateOne(places *places, name, uuid string) {
-	if p.local[uuid] != nil || p.libraries[uuid] != nil && p.Pinned[name] == "" {
-		return
-	}
-	if p.Pinned[name] == "" && !slices.ContainsFunc(p.Repositories, func(pin Pin) bool { return pin.Name == name }) {
-		folder, source := places.find(name, uuid)
-		if folder != nil {
-			p.develop(folder)
-			return
-		}
-		if source.URL != "" || source.Rev != "" {
-			p.Repositories = append(p.Repositories, Pin{Name: name, UUID: uuid, URL: source.URL, Rev: source.Rev, Subdir: source.Subdir})
-		}
-	}
-	p.foreign = true
-}
-
-// addBuildDeps lets a package's build script import what Pkg.build would let it.
-func (p *plan) addBuildDeps(pkg *project.File, places *places) error {
-	if p.side.Tree.buildScript(pkg) == "" {
-		return nil
-	}
-	file, err := targetProject(pkg, "deps", "build")
-	if err != nil {
-		return err
-	}
-	places.learn(file)
-	maps.Copy(p.Deps, pkg.StrongDeps())
-	maps.Copy(p.Deps, file.StrongDeps())
-	return nil
 }

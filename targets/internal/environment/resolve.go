@@ -204,7 +204,7 @@ func runPkg(ctx context.Context, julia worker.Julia, dir string, questions []str
 		Source: resolveScript, Args: folders, Dir: work, Log: log, Network: true,
 		// Pkg's heavy work is precompiled, and compiling the rest takes seconds longer than running it.
 		Flags: []string{"--compile=min"},
-		Vars: []string{"JULIA_LOAD_PATH=@" + string(os.PathListSeparator) + "@stdlib", "JULIA_PKG_PRECOMPILE_AUTO=0"},
+		Vars:  []string{"JULIA_LOAD_PATH=@" + string(os.PathListSeparator) + "@stdlib", "JULIA_PKG_PRECOMPILE_AUTO=0"},
 	})
 	if exit := (*worker.ExitError)(nil); err != nil && !errors.As(err, &exit) {
 		return nil, err

@@ -172,7 +172,12 @@ func (r *Repository) writeLink(_ context.Context, dir, name string, _ File, cont
 	if filepath.IsAbs(target) || !filepath.IsLocal(filepath.Join(filepath.Dir(name), target)) {
 		target = Relocate(r.Root, dir, filepath.Join(r.Root, filepath.Dir(name)), target)
 	}
-	return os.Symlink(target, filepath.Join(dir, name))
+	err = os.Symlink(target, filepath.Join(dir, name))
+	if err != nil && runtime.GOOS == "windows" {
+		// Links need a privilege there. Without it, Git too writes the target as text.
+		return os.WriteFile(filepath.Join(dir, name), text, 0o644)
+	}
+	return err
 }
 
 // Relocate gives the absolute meaning, for an export, of a path that was

@@ -85,7 +85,7 @@ func (r *Repository) connect(ctx context.Context, source string) (command, error
 		return command{}, err
 	}
 	private.network = true
-	own, _ := r.user().records(ctx, "config", "--local", "--includes", "-z", "--get-regexp", `^(http\.|credential\.|url\.|core\.sshcommand)`)
+	own, _ := r.user().records(ctx, "config", "--local", "--includes", "-z", "--get-regexp", `^(http\.|credential\.|url\.|lfs\.url|core\.sshcommand)`)
 	for _, record := range own {
 		key, value, hasValue := strings.Cut(record, "\n")
 		if !hasValue {
