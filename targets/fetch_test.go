@@ -1,7 +1,9 @@
 package targets_test
 
 import (
+	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -9,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/perfgate-jl/perfgate/gate/testkit"
 	"github.com/perfgate-jl/perfgate/targets"
@@ -112,6 +115,27 @@ func TestFetchesThatAreRefusedOrCorrupt(t *testing.T) {
 	check(t, os.Remove(packs[0]))
 	check(t, os.WriteFile(packs[0], data, 0o644))
 	equal(t, "files", contents(t, open(t, options).checkout("HEAD^1").Dir)["mark"], "base 11")
+}
+
+func TestCancellingAFetchHangsUpOnTheServer(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	hungUp := make(chan struct{})
+	silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		cancel()
+		<-r.Context().Done()
+		close(hungUp)
+	}))
+	defer silent.Close()
+	_, err := open(t, targets.Options{Repo: demo(t).Dir, Remote: silent.URL + "/repo"}).Resolve(ctx, "branch")
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	select {
+	case <-hungUp:
+	case <-time.After(30 * time.Second):
+		t.Error("Git's transport helper outlived the cancellation")
+	}
 }
 
 func TestHeaderStoredByCheckoutAction(t *testing.T) {

@@ -57,10 +57,41 @@ function stand_in(dir::String, project::Table, artifacts::String)::Table
     return Table("uuid" => project["uuid"], "version" => get(project, "version", "0.0.0"), "path" => path)
 end
 
+package_spec(keywords::Table)::Pkg.PackageSpec = Pkg.PackageSpec(; (Symbol(key) => value for (key, value) in keywords)...)
+
+"""
+Adds the repositories that the [sources] of other repositories name. Up to Julia 1.12, Pkg does
+not. The internals used here are relied on for those versions only.
+"""
+function follow_sources!(repositories::Vector{Any}, question::Table)::Nothing
+    # The loop also reaches what it appends.
+    for repository in repositories
+        context, spec = Pkg.Types.Context(), package_spec(repository)
+        Pkg.API.handle_package_input!(spec)
+        Pkg.Types.handle_repo_add!(context, spec)
+        folder = Pkg.Operations.source_path(context.env.manifest_file, spec)
+        project = TOML.parsefile(Pkg.Types.projectfile_path(folder))
+        for (name, source) in table(project, "sources")
+            known = haskey(question["stand_ins"], name) || any(other -> get(other, "name", "") == name, repositories)
+            (known || !haskey(table(project, "deps"), name)) && continue
+            if haskey(source, "path")
+                subdir = normpath(joinpath(get(repository, "subdir", ""), source["path"], "."))
+                source = filter(keyword -> keyword.first in ("url", "rev"), repository)
+                subdir == "." || (source["subdir"] = replace(rstrip(subdir, ['/', '\\']), '\\' => '/'))
+            end
+            push!(repositories, merge(source, Table("name" => name, "uuid" => project["deps"][name])))
+        end
+    end
+    return nothing
+end
+
 "Resolves from the versions in `seed`, with those in `held` fixed. Returns the manifest."
 function resolve(side::Side, seed::Table; held::Table=Table())::Table
     question = side.question
-    repositories = get(Vector{Any}, question, "repositories")
+    manifest = joinpath(side.dir, "Manifest.toml")
+    Base.set_active_project(joinpath(side.dir, "Project.toml"))
+    repositories = Any[get(Vector{Any}, question, "repositories")...]
+    VERSION < v"1.13-" && follow_sources!(repositories, question)
     fetched = [get(repository, "name", "") for repository in repositories]
     deps = Table(name => isempty(uuid) ? registered_uuid(name) : uuid for (name, uuid) in question["deps"] if !(name in fetched))
     compat = filter(bound -> haskey(deps, bound.first), merge(table(question, "compat"), table(question, "pinned")))
@@ -76,15 +107,13 @@ function resolve(side::Side, seed::Table; held::Table=Table())::Table
     entries[HOLDER["name"]] = [stand_in(side.dir, holder, "")]
     deps[HOLDER["name"]] = HOLDER["uuid"]
 
-    manifest = joinpath(side.dir, "Manifest.toml")
     save(joinpath(side.dir, "Project.toml"), Table("deps" => deps, "compat" => compat))
     save(manifest, Table("julia_version" => string(VERSION), "manifest_format" => "2.0", "deps" => entries))
-    Base.set_active_project(joinpath(side.dir, "Project.toml"))
     preserve = isempty(seed) ? Pkg.PRESERVE_NONE : Pkg.PRESERVE_TIERED
     if isempty(repositories)
         Pkg.develop([Pkg.PackageSpec(; path=entries[HOLDER["name"]][1]["path"])]; preserve)
     else
-        Pkg.add([Pkg.PackageSpec(; (Symbol(key) => value for (key, value) in spec)...) for spec in repositories]; preserve)
+        Pkg.add(map(package_spec, repositories); preserve)
     end
     return TOML.parsefile(manifest)
 end
