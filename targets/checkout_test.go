@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/perfgate-jl/perfgate/gate/testkit"
@@ -98,12 +99,13 @@ func TestKindsOfClone(t *testing.T) {
 	}
 }
 
-func TestLinksAndModes(t *testing.T) {
+func TestLinksAndALargeExecutable(t *testing.T) {
 	t.Parallel()
 	outside := t.TempDir()
 	testkit.WriteFiles(t, outside, tree{"data": "outside"})
 	repo := demo(t)
-	repo.Write(tree{"run.sh": "#!/bin/sh"})
+	script := "#!/bin/sh" + strings.Repeat("\n", 9<<20)
+	repo.Write(tree{"run.sh": script})
 	check(t, os.Chmod(filepath.Join(repo.Dir, "run.sh"), 0o755))
 	for name, target := range (tree{
 		"src/relative": "../mark", "absolute": filepath.Join(repo.Dir, "mark"),
@@ -114,7 +116,7 @@ func TestLinksAndModes(t *testing.T) {
 	commit(repo, "old")
 	commit(repo, "new")
 	old := readOnly(t, repo).checkout("HEAD~1")
-	equal(t, "files", contents(t, old.Root), demoWith(tree{"mark": "old", "src/relative": "old", "absolute": "old", "leaving": "outside", "run.sh": "#!/bin/sh"}))
+	equal(t, "files", contents(t, old.Root), demoWith(tree{"mark": "old", "src/relative": "old", "absolute": "old", "leaving": "outside", "run.sh": script}))
 	equal(t, "mode", must(os.Stat(filepath.Join(old.Root, "run.sh")))(t).Mode(), 0o755)
 }
 

@@ -1,7 +1,7 @@
 package git
 
 import (
-	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/perfgate-jl/perfgate/targets/internal/cache"
 )
@@ -49,16 +50,40 @@ func (r *Repository) Export(ctx context.Context, listing Listing, dir string) er
 	for i, name := range names {
 		wanted[i] = missing[name]
 	}
-	return readAll(ctx, wanted, func(i int, content io.Reader) error {
-		write := r.writeFile
-		if wanted[i].Mode == filemode.Symlink {
-			write = r.writeLink
+	// Objects are read one at a time; the file system's share of the work goes on meanwhile.
+	var writers errgroup.Group
+	writers.SetLimit(4 * runtime.NumCPU())
+	err = readAll(ctx, wanted, func(i int, content io.Reader) error {
+		name, file := names[i], wanted[i]
+		head, err := io.ReadAll(io.LimitReader(content, bufferedBytes))
+		full := filepath.Join(dir, name)
+		switch pointer := parsePointer(head); {
+		case err != nil:
+		case file.Mode == filemode.Symlink:
+			err = r.writeLink(dir, name, head)
+		case pointer != nil && !isPointer(filepath.Join(r.Root, name)):
+			err = file.create(full, func(out io.Writer) error { return file.repo.copyLarge(ctx, pointer, out) })
+		case len(head) == bufferedBytes:
+			err = file.create(full, copying(io.MultiReader(bytes.NewReader(head), content)))
+		default:
+			writers.Go(func() error { return file.create(full, copying(bytes.NewReader(head))) })
 		}
-		if err := write(ctx, dir, names[i], wanted[i], content); err != nil {
-			return fmt.Errorf("exporting %s: %w", names[i], err)
+		if err != nil {
+			return fmt.Errorf("exporting %s: %w", name, err)
 		}
 		return nil
 	})
+	return errors.Join(err, writers.Wait())
+}
+
+// bufferedBytes is the size from which a file is streamed.
+const bufferedBytes = 1 << 20
+
+func copying(content io.Reader) func(io.Writer) error {
+	return func(out io.Writer) error {
+		_, err := io.Copy(out, content)
+		return err
+	}
 }
 
 // prune deletes from dir all that is not as listed, and returns what it then lacks.
@@ -104,75 +129,24 @@ func (f File) isAt(name string) bool {
 	return err == nil && hash == f.Hash
 }
 
-// readAll passes each file's content to visit once.
-func readAll(ctx context.Context, all []File, visit visitor) error {
-	type origin struct {
-		repo   *Repository
-		commit string
-	}
-	stored := map[origin][]int{}
-	for i, file := range all {
-		if file.disk == "" {
-			from := origin{file.repo, file.commit}
-			stored[from] = append(stored[from], i)
-			continue
-		}
-		content, err := os.Open(file.disk)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(visit(i, content), content.Close(), ctx.Err()); err != nil {
-			return err
-		}
-	}
-	done := make([]bool, len(all))
-	for from, indexes := range stored {
-		err := from.repo.orFetch(ctx, from.commit, func() error {
-			indexes = slices.DeleteFunc(indexes, func(i int) bool { return done[i] })
-			hashes := make([]string, len(indexes))
-			for n, i := range indexes {
-				hashes[n] = all[i].Hash
-			}
-			return from.repo.visit(ctx, hashes, func(n int, content io.Reader) error {
-				done[indexes[n]] = true
-				return visit(indexes[n], content)
-			})
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *Repository) writeFile(ctx context.Context, dir, name string, file File, content io.Reader) error {
-	full := filepath.Join(dir, name)
-	out, err := os.OpenFile(full, os.O_WRONLY|os.O_CREATE|os.O_EXCL, file.permissions())
+// create writes the file's content under a name that must be free.
+func (f File) create(name string, write func(io.Writer) error) error {
+	out, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, f.permissions())
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewReaderSize(content, maxPointerBytes)
-	if pointer := peekPointer(buffered); pointer != nil && !isPointer(filepath.Join(r.Root, name)) {
-		err = file.repo.copyLarge(ctx, pointer, out)
-	} else {
-		_, err = buffered.WriteTo(out)
-	}
-	return errors.Join(err, out.Chmod(file.permissions()), out.Close(), os.Chtimes(full, exportTime, exportTime))
+	return errors.Join(write(out), out.Chmod(f.permissions()), out.Close(), os.Chtimes(name, exportTime, exportTime))
 }
 
 // writeLink keeps a link's meaning. One that leads into the user's tree leads
 // into the export, or both sides would read the same file; one that leads out
 // of the tree leads where it does for the user.
-func (r *Repository) writeLink(_ context.Context, dir, name string, _ File, content io.Reader) error {
-	text, err := io.ReadAll(io.LimitReader(content, 4096))
-	if err != nil {
-		return err
-	}
+func (r *Repository) writeLink(dir, name string, text []byte) error {
 	target := filepath.FromSlash(string(text))
 	if filepath.IsAbs(target) || !filepath.IsLocal(filepath.Join(filepath.Dir(name), target)) {
 		target = Relocate(r.Root, dir, filepath.Join(r.Root, filepath.Dir(name)), target)
 	}
-	err = os.Symlink(target, filepath.Join(dir, name))
+	err := os.Symlink(target, filepath.Join(dir, name))
 	if err != nil && runtime.GOOS == "windows" {
 		// Links need a privilege there. Without it, Git too writes the target as text.
 		return os.WriteFile(filepath.Join(dir, name), text, 0o644)

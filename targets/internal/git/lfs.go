@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -23,9 +22,8 @@ var pointerForm = regexp.MustCompile(`^version https://git-lfs\.github\.com/spec
 // pointer stands for a file that Git LFS stores.
 type pointer struct{ text, id string }
 
-// peekPointer returns nil for any other content.
-func peekPointer(content *bufio.Reader) *pointer {
-	text, _ := content.Peek(maxPointerBytes)
+// parsePointer returns nil for any other content.
+func parsePointer(text []byte) *pointer {
 	match := pointerForm.FindSubmatch(text)
 	if match == nil {
 		return nil

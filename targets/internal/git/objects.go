@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-billy/v5/osfs"
@@ -111,6 +113,47 @@ func (r *Repository) visitWithGit(ctx context.Context, request string, indexes [
 		// A line end follows the content, so a cut-off object fails here.
 		if _, err := io.CopyN(io.Discard, out, content.N+1); err != nil {
 			return explain(ctx, "cat-file", err)
+		}
+	}
+	return nil
+}
+
+// readAll passes each file's content to visit once.
+func readAll(ctx context.Context, all []File, visit visitor) error {
+	type origin struct {
+		repo   *Repository
+		commit string
+	}
+	stored := map[origin][]int{}
+	for i, file := range all {
+		if file.disk == "" {
+			from := origin{file.repo, file.commit}
+			stored[from] = append(stored[from], i)
+			continue
+		}
+		content, err := os.Open(file.disk)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(visit(i, content), content.Close(), ctx.Err()); err != nil {
+			return err
+		}
+	}
+	done := make([]bool, len(all))
+	for from, indexes := range stored {
+		err := from.repo.orFetch(ctx, from.commit, func() error {
+			indexes = slices.DeleteFunc(indexes, func(i int) bool { return done[i] })
+			hashes := make([]string, len(indexes))
+			for n, i := range indexes {
+				hashes[n] = all[i].Hash
+			}
+			return from.repo.visit(ctx, hashes, func(n int, content io.Reader) error {
+				done[indexes[n]] = true
+				return visit(indexes[n], content)
+			})
+		})
+		if err != nil {
+			return err
 		}
 	}
 	return nil
