@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	defaultLimit     = 0.05
+	// DefaultLimit is the slowdown allowed, as a fraction, when nothing sets one.
+	DefaultLimit     = 0.05
 	defaultItemLimit = 0.25
 )
 
@@ -56,7 +57,7 @@ func (t terms) limit(metric report.Metric) limit {
 	if t.workload.Kind == report.KindTestItem {
 		return limit{fraction: defaultItemLimit, judged: metric == report.MetricTime}
 	}
-	return limit{fraction: defaultLimit, judged: metric == report.MetricTime || isMemory(metric)}
+	return limit{fraction: DefaultLimit, judged: metric == report.MetricTime || isMemory(metric)}
 }
 
 func isMemory(metric report.Metric) bool {

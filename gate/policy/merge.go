@@ -24,12 +24,14 @@ func Merge(shards []*report.Report) (*report.Report, error) {
 	for _, shard := range shards {
 		index := shard.Run.Shard.Index
 		for _, w := range shard.Workloads {
-			if other, taken := owners[w.ID]; taken {
+			// A suite that cannot be loaded stands in every shard, with no evidence.
+			if other, taken := owners[w.ID]; taken && len(w.Rounds) > 0 {
 				return nil, fmt.Errorf("shards %d and %d both hold %q; every shard must select the same workloads", other, index, w.Name)
+			} else if !taken {
+				owners[w.ID] = index
+				whole.Workloads = append(whole.Workloads, w)
 			}
-			owners[w.ID] = index
 		}
-		whole.Workloads = append(whole.Workloads, shard.Workloads...)
 		whole.Profiles = append(whole.Profiles, shard.Profiles...)
 		whole.Explanations = append(whole.Explanations, shard.Explanations...)
 		whole.Advice = append(whole.Advice, shard.Advice...)

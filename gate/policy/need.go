@@ -21,8 +21,9 @@ const (
 // Need is a workload that more evidence could settle.
 type Need struct {
 	WorkloadID string
-	// Targets are the labels of those that must take part.
-	Targets []string
+	// Pairs are the targets that must meet in a round: a baseline and a
+	// candidate, or a candidate alone.
+	Pairs [][]string
 	// Workers is the fewest that any open row has had on its candidate.
 	Workers int
 	// Suspicion is how far the worst row's estimate is past its limit, as a
@@ -75,9 +76,9 @@ func needs(rows []*row, strength float64) []Need {
 		if r.pastLimit() {
 			need.Suspicion = max(need.Suspicion, r.worse()-math.Log1p(r.Limit))
 		}
-		for _, target := range r.targets {
-			if !slices.Contains(need.Targets, target) {
-				need.Targets = append(need.Targets, target)
+		for _, pair := range r.pairs() {
+			if !slices.ContainsFunc(need.Pairs, func(known []string) bool { return slices.Equal(known, pair) }) {
+				need.Pairs = append(need.Pairs, pair)
 			}
 		}
 	}
@@ -85,4 +86,15 @@ func needs(rows []*row, strength float64) []Need {
 		return cmp.Or(cmp.Compare(min(a.Workers, 1), min(b.Workers, 1)), cmp.Compare(b.Suspicion, a.Suspicion))
 	})
 	return list
+}
+
+func (r *row) pairs() [][]string {
+	if len(r.targets) == 1 {
+		return [][]string{r.targets}
+	}
+	pairs := make([][]string, len(r.targets)-1)
+	for i := range pairs {
+		pairs[i] = []string{r.targets[i], r.Candidate}
+	}
+	return pairs
 }

@@ -24,7 +24,7 @@ const rounding = 1e-9
 type row struct {
 	report.Comparison
 	workload *report.Workload
-	// targets are those that more evidence would come from.
+	// targets are those that more evidence would come from, the candidate last.
 	targets  []string
 	evidence evidence
 	// wanted is false for a metric that is recorded only as others are measured.
@@ -55,7 +55,7 @@ func (r *row) harmless() float64 { return math.Log1p(r.Limit/2) + rounding }
 // intolerable is the change that must be excluded before a row is unchanged.
 func (r *row) intolerable() float64 {
 	if r.ceiling {
-		return math.Log1p(defaultLimit)
+		return math.Log1p(DefaultLimit)
 	}
 	return math.Log1p(2*r.Limit) + rounding
 }

@@ -1,5 +1,10 @@
 package report
 
+import (
+	"fmt"
+	"slices"
+)
+
 // Kind is the way in which a workload was declared.
 type Kind string
 
@@ -47,6 +52,21 @@ type Workload struct {
 	Notes []string `json:"notes,omitempty"`
 
 	Verdicts Verdicts `json:"verdicts"`
+}
+
+// SetProblem records why a target has no evidence.
+func (w *Workload) SetProblem(label string, problem Problem) {
+	if w.Problems == nil {
+		w.Problems = map[string]Problem{}
+	}
+	w.Problems[label] = problem
+}
+
+// Note adds a caveat, once.
+func (w *Workload) Note(text string) {
+	if !slices.Contains(w.Notes, text) {
+		w.Notes = append(w.Notes, text)
+	}
 }
 
 // Location is a line of source.
@@ -107,6 +127,18 @@ type Problem struct {
 
 // Error makes a Problem usable as an error.
 func (p *Problem) Error() string { return p.Message }
+
+// Describe is the message with its place and its log.
+func (p *Problem) Describe() string {
+	text := p.Message
+	if p.Location != nil {
+		text += fmt.Sprintf("\nat %s:%d", p.Location.File, p.Location.Line)
+	}
+	if p.Log != "" {
+		text += "\nThe full log is " + p.Log + " in the report folder."
+	}
+	return text
+}
 
 // Outcome is the value of one of a workload's [Verdicts].
 type Outcome string

@@ -3,4 +3,4 @@
 package worker
 
 // Pin does nothing here: only Linux workers are kept on one processor.
-func (w *Worker) Pin(int) {}
+func (w *Worker) Pin(int, bool) {}

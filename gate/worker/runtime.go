@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/perfgate-jl/perfgate/gate/files"
 )
@@ -52,7 +53,20 @@ func Install(cacheDir string) (string, error) {
 			}
 		}
 	}
+	pruneRuntimes(home)
 	return home, nil
+}
+
+// pruneRuntimes deletes the runtimes of other versions of perfgate that have not run for a week.
+func pruneRuntimes(current string) {
+	now := time.Now()
+	_ = os.Chtimes(current, now, now)
+	others, _ := os.ReadDir(filepath.Dir(current))
+	for _, other := range others {
+		if info, err := other.Info(); err == nil && now.Sub(info.ModTime()) > 7*24*time.Hour {
+			_ = os.RemoveAll(filepath.Join(filepath.Dir(current), other.Name()))
+		}
+	}
 }
 
 // Compile has Julia compile the runtime now, and not when the first worker starts.

@@ -35,6 +35,8 @@ type Loaded struct {
 	LoadTime float64 `json:"load_time"`
 	// Memory is the most bytes that the process has held.
 	Memory float64
+	// Room is the bytes that all workers together may hold.
+	Room float64
 	// Sources are the files from which the package was loaded.
 	Sources []string
 }

@@ -37,7 +37,10 @@ function prove()::Reply
     for (id, loaded) in Base.loaded_modules
         id.name == SUBJECT.id.name && push!(sources, something(pathof(loaded), ""))
     end
-    return Reply("sources" => sources, "load_time" => SUBJECT.load_time, "memory" => Float64(Sys.maxrss()))
+    return Reply(
+        "sources" => sources, "load_time" => SUBJECT.load_time,
+        "memory" => Float64(Sys.maxrss()), "room" => 0.6 * Sys.total_memory(),
+    )
 end
 
 "Run `f` with `folder` first in `paths`, which is `LOAD_PATH` or `DEPOT_PATH`."

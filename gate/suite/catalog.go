@@ -1,0 +1,94 @@
+package suite
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/perfgate-jl/perfgate/gate/files"
+)
+
+// CatalogFile declares a package's scenarios.
+const CatalogFile = "perf/scenarios.toml"
+
+const (
+	catalogVersion        = "perfchecker-scenario-catalog/1"
+	defaultImplementation = "default"
+)
+
+// Scenario is one entry of the catalog. Its paths are relative to the catalog's folder.
+type Scenario struct {
+	ID, Source, Factory, Implementation string
+	Parameters                          map[string]any
+	Fixtures, Requirements              []string
+	// Line is that of its table in the catalog.
+	Line int `toml:"-"`
+}
+
+var (
+	factoryName    = regexp.MustCompile(`^[\pL_][\pL\pN_!]*(\.[\pL_][\pL\pN_!]*)*$`)
+	scenarioHeader = regexp.MustCompile(`^\s*\[\[\s*scenarios\s*\]\]`)
+)
+
+// ReadCatalog returns the scenarios of the package at dir; none when it has no catalog.
+func ReadCatalog(dir string) ([]Scenario, error) {
+	text, err := files.ReadText(filepath.Join(dir, CatalogFile), files.MaxSettingsBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var scenarios []Scenario
+	if err == nil {
+		scenarios, err = parseCatalog(string(text))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", CatalogFile, err)
+	}
+	return scenarios, nil
+}
+
+func parseCatalog(text string) ([]Scenario, error) {
+	var catalog struct {
+		Version   string `toml:"schema_version"`
+		Scenarios []Scenario
+	}
+	if _, err := toml.Decode(text, &catalog); err != nil {
+		return nil, err
+	}
+	if catalog.Version != catalogVersion {
+		return nil, fmt.Errorf("schema_version is %q, and must be %q", catalog.Version, catalogVersion)
+	}
+	var headers []int
+	for i, line := range strings.Split(text, "\n") {
+		if scenarioHeader.MatchString(line) {
+			headers = append(headers, i+1)
+		}
+	}
+	seen := map[[2]string]bool{}
+	for i := range catalog.Scenarios {
+		s := &catalog.Scenarios[i]
+		if s.Line = 1; len(headers) == len(catalog.Scenarios) {
+			s.Line = headers[i]
+		}
+		s.Factory, s.Implementation = cmp.Or(s.Factory, "make_case"), cmp.Or(s.Implementation, defaultImplementation)
+		key := [2]string{s.ID, s.Implementation}
+		switch {
+		case s.ID == "" || s.Source == "":
+			return nil, fmt.Errorf("line %d: a scenario needs an id and a source", s.Line)
+		case !factoryName.MatchString(s.Factory):
+			return nil, fmt.Errorf("line %d: the factory %q is not a Julia name, such as Cases.sorting", s.Line, s.Factory)
+		case seen[key]:
+			return nil, fmt.Errorf("line %d: the scenario %q is declared twice with the implementation %q", s.Line, s.ID, s.Implementation)
+		case slices.ContainsFunc(s.Requirements, func(name string) bool { return strings.TrimSpace(name) == "" }):
+			return nil, fmt.Errorf("line %d: a requirement of %q is blank", s.Line, s.ID)
+		}
+		seen[key] = true
+	}
+	return catalog.Scenarios, nil
+}

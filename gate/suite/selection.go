@@ -1,0 +1,37 @@
+package suite
+
+import (
+	"slices"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+)
+
+// testOnly is the tag of test items that are not measured unless it is asked for.
+const testOnly = "test_only"
+
+// Selection chooses the workloads of a run. Its zero value takes all but those tagged test_only.
+type Selection struct {
+	// Only holds patterns for names, and IDs identities; either may be empty.
+	Only, IDs         []string
+	Tags, ExcludeTags []string
+}
+
+// Selects reports whether the workload is chosen.
+func (s Selection) Selects(w *report.Workload) bool {
+	tagged := func(tag string) bool {
+		return slices.ContainsFunc(w.Tags, func(has string) bool { return canonicalTag(has) == canonicalTag(tag) })
+	}
+	return (len(s.Only) == 0 || slices.ContainsFunc(s.Only, func(pattern string) bool { return report.Match(pattern, w.Name) })) &&
+		(len(s.IDs) == 0 || slices.Contains(s.IDs, w.ID)) &&
+		(len(s.Tags) == 0 || slices.ContainsFunc(s.Tags, tagged)) &&
+		!slices.ContainsFunc(s.ExcludeTags, tagged) &&
+		(!tagged(testOnly) || slices.Contains(s.Tags, testOnly))
+}
+
+// canonicalTag merges PerfChecker's two names for an item that is only measured.
+func canonicalTag(tag string) string {
+	if tag == "perf_only" {
+		return "check_only"
+	}
+	return tag
+}

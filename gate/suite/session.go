@@ -1,0 +1,74 @@
+package suite
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/worker"
+)
+
+// Site is one target's environment for one format.
+type Site struct {
+	Target report.Target
+	Spec   worker.Spec
+	// Timeout bounds one workload in one worker.
+	Timeout time.Duration
+}
+
+// loadTime bounds loading a package or a script, which may have to precompile dependencies.
+func (s Site) loadTime() time.Duration { return max(5*s.Timeout, 2*time.Minute) }
+
+// Session is a worker at a site, and what has been declared in it.
+type Session struct {
+	*worker.Worker
+	Site     Site
+	declared map[string]error
+}
+
+// Open starts a fresh worker.
+func (s Site) Open(ctx context.Context, seed uint32) (*Session, error) {
+	w, err := worker.Start(ctx, s.Spec, seed)
+	if err != nil {
+		return nil, err
+	}
+	return &Session{Worker: w, Site: s, declared: map[string]error{}}, nil
+}
+
+// declare sends a request unless it was sent before, and then only repeats its error.
+func (s *Session) declare(ctx context.Context, request worker.Request, reply any) error {
+	key := strings.Join(request, "\x00")
+	err, sent := s.declared[key]
+	if !sent {
+		err = s.Call(ctx, s.Site.loadTime(), request, reply)
+		s.declared[key] = err
+	}
+	return err
+}
+
+// Declare makes a task ready to take turns.
+func (s *Session) Declare(ctx context.Context, task *Task) error {
+	for _, request := range task.Declare {
+		if err := s.declare(ctx, request, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Load finishes loading, and proves that the package came from the site's checkout.
+func (s *Session) Load(ctx context.Context) (worker.Loaded, error) {
+	return s.Prove(ctx, s.Site.loadTime())
+}
+
+// Lacking is what scripts asked Pkg for: packages that the environment lacks,
+// and the folders of packages to develop.
+type Lacking struct{ Names, Paths []string }
+
+// Lacking reports what the scripts loaded so far asked Pkg for.
+func (s *Session) Lacking(ctx context.Context) (Lacking, error) {
+	var lacking Lacking
+	err := s.Call(ctx, s.Site.Timeout, worker.Request{"lacking"}, &lacking)
+	return lacking, err
+}

@@ -1,0 +1,96 @@
+// Package suite turns every way of declaring work into one kind of [Task].
+package suite
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/worker"
+)
+
+// Task is a workload as one target runs it.
+type Task struct {
+	report.Workload
+	// Declare makes the workload known to a worker. Tasks may share requests,
+	// and a worker is sent each only once.
+	Declare []worker.Request
+	// Evals is the number of evaluations in a sample, or 0 if any will do.
+	Evals int
+	// FreshState is true when every evaluation is set up on its own.
+	FreshState bool
+	// Cold is true when a worker can run it only once, compilation included.
+	Cold bool
+	// Standalone, when set, takes one sample in a process of its own, in place of all the above.
+	Standalone func(ctx context.Context, site Site, seed uint32) (map[report.Metric]float64, error)
+	// Problem is set when it is known without running that the task cannot run.
+	Problem *report.Problem
+}
+
+// Listing is the tasks that a format declares on one target.
+type Listing struct {
+	Tasks []Task
+	Notes []string
+}
+
+// Format is one way of declaring work, as a package uses it.
+type Format struct {
+	// Name is one word, for logs and environments.
+	Name string
+	// Entry is the file or folder that stands for the format in reports,
+	// relative to the package, and Kind that of its workloads.
+	Entry string
+	Kind  report.Kind
+	// Dirs are the folders that hold the suite, relative to the package.
+	Dirs []string
+
+	// Project is the folder whose project file names the suite's dependencies.
+	Project string
+	// Test adds the package's test dependencies.
+	Test bool
+	// Supply names packages to add when the project lacks them.
+	Supply []string
+
+	// Static is true when List runs none of the suite's code, so that any
+	// session can list any checkout.
+	Static bool
+	// List finds the tasks that the package at dir declares. A suite that
+	// cannot be loaded gives a [*report.Problem].
+	List func(ctx context.Context, session *Session, dir string) (Listing, error)
+}
+
+// Options are the settings that decide where suites are looked for.
+type Options struct {
+	// Project is the workers' environment, relative to the package or
+	// absolute; empty leaves it to each format.
+	Project string
+}
+
+// Find returns the formats that the package at dir uses.
+func Find(dir string, options Options) ([]Format, error) {
+	var formats []Format
+	for _, find := range []func(string, Options) (*Format, error){findBenchmarks, findScenarios, findTestItems} {
+		format, err := find(dir, options)
+		if err != nil {
+			return nil, err
+		}
+		if format != nil {
+			formats = append(formats, *format)
+		}
+	}
+	return formats, nil
+}
+
+// Dirs are the folders that usually hold a package's suites, and their helpers.
+var Dirs = []string{"benchmark", "perf", "test"}
+
+func exists(path ...string) bool {
+	_, err := os.Stat(filepath.Join(path...))
+	return err == nil
+}
+
+func hasProject(path ...string) bool {
+	dir := filepath.Join(path...)
+	return exists(dir, "Project.toml") || exists(dir, "JuliaProject.toml")
+}
