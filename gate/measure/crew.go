@@ -1,0 +1,147 @@
+package measure
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/suite"
+	"github.com/perfgate-jl/perfgate/gate/worker"
+)
+
+// member is one worker of a round.
+type member struct {
+	post *Post
+	// seat counts the post's workers in the round, from 0.
+	seat    int
+	session *suite.Session
+	loaded  worker.Loaded
+	took    time.Duration
+}
+
+// crew is the workers of a round, and the failures they met.
+type crew struct {
+	members []*member
+	seed    uint32
+
+	mu       sync.Mutex
+	failures map[*Post]map[string]*report.Problem
+}
+
+// fail notes a workload's failure, and returns any other error.
+func (c *crew) fail(post *Post, id string, err error) error {
+	problem, err := AsProblem(err)
+	if problem != nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.failures[post] == nil {
+			c.failures[post] = map[string]*report.Problem{}
+		}
+		c.failures[post][id] = problem
+	}
+	return err
+}
+
+// failed reports whether the workload has failed in any worker, which voids its round.
+func (c *crew) failed(id string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, failures := range c.failures {
+		if failures[id] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// each calls do for the members in their order, at most limit at a time.
+func each(ctx context.Context, members []*member, limit int, do func(context.Context, *member) error) error {
+	if limit == 1 {
+		for _, m := range members {
+			if err := do(ctx, m); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(limit)
+	for _, m := range members {
+		group.Go(func() error { return do(ctx, m) })
+	}
+	return group.Wait()
+}
+
+func (b *Bench) shuffle(members []*member) {
+	b.random.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
+}
+
+// newCrew seats the workers that the jobs need, in random order, without starting them.
+func (b *Bench) newCrew(r *roundPlan) *crew {
+	c := &crew{seed: b.Seed(), failures: map[*Post]map[string]*report.Problem{}}
+	for _, post := range r.posts {
+		for seat := range r.size {
+			m := &member{post: post, seat: seat}
+			for _, job := range r.jobs {
+				if job.involves(m) {
+					c.members = append(c.members, m)
+					break
+				}
+			}
+		}
+	}
+	b.shuffle(c.members)
+	return c
+}
+
+// board starts a worker, loads the jobs that it takes part in and warms them up.
+func (b *Bench) board(ctx context.Context, c *crew, m *member, jobs []*job) (err error) {
+	started := time.Now()
+	if m.session, err = m.post.Open(ctx, c.seed); err != nil {
+		return err
+	}
+	// attend does something for each job that is still going, while the worker lives.
+	attend := func(do func(*job) error) error {
+		for _, job := range jobs {
+			if job.involves(m) && m.session.Alive() && !c.failed(job.id) {
+				if err := c.fail(m.post, job.id, do(job)); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}
+	if err := attend(func(j *job) error { return m.session.Declare(ctx, m.post.Tasks[j.id]) }); err != nil {
+		return err
+	}
+	if m.session.Alive() {
+		var failure error
+		m.loaded, failure = m.session.Load(ctx)
+		if err := attend(func(*job) error { return failure }); err != nil {
+			return err
+		}
+	}
+	m.took = time.Since(started)
+	defer m.session.Rest()
+	return attend(func(j *job) error {
+		if !j.routine.warmUp || j.delicate {
+			return nil
+		}
+		_, err := b.take(ctx, m.session, j.id, worker.Turn{Evals: j.evals(m), Samples: 1, Seed: c.seed})
+		return err
+	})
+}
+
+// dismiss ends every worker that was started.
+func (c *crew) dismiss() {
+	var closing sync.WaitGroup
+	for _, m := range c.members {
+		if m.session != nil {
+			closing.Go(m.session.Close)
+		}
+	}
+	closing.Wait()
+}
