@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/perfgate-jl/perfgate/gate"
+	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/deliver"
+	"github.com/perfgate-jl/perfgate/render"
+)
+
+func init() { register[planVerb]("plan", "List what a run would do, without measuring.") }
+
+type planVerb struct {
+	config.RunFlags
+	JSON bool `help:"Print the plan as JSON."`
+}
+
+func (*planVerb) Help() string {
+	return `Examples:
+
+  perfgate plan
+  perfgate plan --baseline latest-release --tags perf --json`
+}
+
+func (v *planVerb) Run(ctx context.Context, c *console) error {
+	settings, err := c.Settings()
+	if err != nil {
+		return err
+	}
+	// The folder gets the logs.
+	folder, err := deliver.Open(settings.Out)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = folder.Close() }()
+	progress := render.NewProgress(c.Stderr, c.Interactive)
+	plan, err := gate.Plan(ctx, settings, progress.Update)
+	progress.Close()
+	if err != nil {
+		return err
+	}
+	if v.JSON {
+		return json.NewEncoder(c.Stdout).Encode(plan)
+	}
+	render.Plan(c.Stdout, plan)
+	return nil
+}

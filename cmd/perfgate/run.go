@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/perfgate-jl/perfgate/gate"
+	"github.com/perfgate-jl/perfgate/gate/advisor"
+	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/deliver"
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/render"
+)
+
+func init() { register[runVerb]("run", "Tell whether a change made the package slower.") }
+
+type runVerb struct{ config.RunFlags }
+
+func (*runVerb) Help() string {
+	return `Examples:
+
+  perfgate run
+  perfgate run --baseline v1.2.0 --candidate HEAD
+  perfgate run --only 'parse/*' --limit time=2%`
+}
+
+func (*runVerb) Run(ctx context.Context, c *console) error {
+	settings, err := c.Settings()
+	if err != nil {
+		return err
+	}
+	return c.deliver(settings.Out, func() (*report.Report, error) {
+		progress := render.NewProgress(c.Stderr, c.Interactive)
+		defer progress.Close()
+		r := gate.Run(ctx, settings, progress.Update)
+		if settings.AdvisorConfig == "" || len(r.Advice) == 0 {
+			return r, nil
+		}
+		configured, err := advisor.Load(settings.AdvisorConfig)
+		if err == nil {
+			r.Narrative = configured.Narrate(ctx, r.Advice)
+		}
+		return r, err
+	})
+}
+
+// deliver claims the report folder, makes a report, prints it and writes it
+// there. The exit status follows the verdict.
+func (c *console) deliver(out string, produce func() (*report.Report, error)) (err error) {
+	folder, err := deliver.Open(out)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = folder.Close() }()
+	r, err := produce()
+	if r == nil {
+		return err
+	}
+	render.Terminal(c.Stdout, r, c.Colour)
+	if err = errors.Join(err, folder.Write(r)); err != nil {
+		return err
+	}
+	if r.Verdict == report.VerdictError {
+		fmt.Fprintln(c.Stderr, "perfgate:", render.Headline(r))
+	}
+	fmt.Fprintln(c.Stderr, "The report is in", out)
+	return exit(r.ExitCode())
+}

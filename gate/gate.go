@@ -1,0 +1,105 @@
+// Package gate is the pipeline: revisions become checkouts and environments,
+// those give a plan, the plan gives evidence, and the evidence gives a report.
+package gate
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/policy"
+	"github.com/perfgate-jl/perfgate/gate/report"
+)
+
+// Run compares the candidates with the baselines. It always returns a report,
+// which holds what was measured even if the run failed or was cancelled. Of
+// the report folder it writes only the logs. progress may be nil.
+func Run(ctx context.Context, settings *config.Settings, progress func(report.Progress)) *report.Report {
+	lab := NewLab(settings, progress)
+	defer lab.Close()
+	return lab.Conclude(ctx, lab.run(ctx))
+}
+
+func (l *Lab) run(ctx context.Context) error {
+	if err := l.Resolve(ctx); err != nil {
+		return err
+	}
+	if err := l.skipIgnored(ctx); err != nil {
+		return err
+	}
+	return l.measure(ctx)
+}
+
+func (l *Lab) measure(ctx context.Context) error {
+	if err := l.Prepare(ctx); err != nil {
+		return err
+	}
+	ctx, cancel := l.StartBudget(ctx)
+	defer cancel()
+	if err := l.Survey(ctx, true); err != nil {
+		return err
+	}
+	l.phase("measuring")
+	return l.bench.Run(ctx, l.Report, l.Groups)
+}
+
+// Plan lists what [Run] would do. It loads the suites and runs no workload.
+func Plan(ctx context.Context, settings *config.Settings, progress func(report.Progress)) (*report.Plan, error) {
+	lab := NewLab(settings, progress)
+	defer lab.Close()
+	err := lab.Resolve(ctx)
+	if err == nil {
+		err = lab.skipIgnored(ctx)
+	}
+	if err == nil {
+		err = lab.List(ctx)
+	}
+	r := lab.Report
+	if reason, ok := errors.AsType[nothingToCompare](err); ok {
+		r.Notes = append(r.Notes, "Nothing would be measured: "+string(reason))
+	} else if err != nil {
+		return nil, err
+	}
+	plan := &report.Plan{
+		Package: r.Package, Targets: r.Targets, Pairings: r.Pairings, Policy: r.Policy, Workloads: r.Workloads,
+		Gates: map[string]map[report.Metric]float64{}, Settings: settings.Sources(), Notes: r.Notes,
+	}
+	for i := range r.Workloads {
+		plan.Gates[r.Workloads[i].ID] = policy.Gates(r.Policy, &r.Workloads[i])
+	}
+	return plan, nil
+}
+
+// List prepares the resolved targets and finds their workloads, running none.
+func (l *Lab) List(ctx context.Context) error {
+	if err := l.Prepare(ctx); err != nil {
+		return err
+	}
+	return l.Survey(ctx, false)
+}
+
+// nothingToCompare ends a run early as not_compared, and is the reason.
+type nothingToCompare string
+
+func (reason nothingToCompare) Error() string { return string(reason) }
+
+// Conclude judges whatever the lab has gathered, given how its work ended.
+func (l *Lab) Conclude(ctx context.Context, err error) *report.Report {
+	r := l.Report
+	l.phase("")
+	r.Run.Seconds = time.Since(r.Run.Started).Seconds()
+	reason, idle := errors.AsType[nothingToCompare](err)
+	switch {
+	case idle:
+		r.Reason = string(reason)
+	case err != nil && ctx.Err() != nil:
+		r.Verdict, r.Reason = report.VerdictCancelled, "the run was interrupted"
+	case err != nil:
+		r.Verdict, r.Reason = report.VerdictError, err.Error()
+	}
+	if policy.Judge(r); r.Verdict == report.VerdictNotCompared && r.Reason == "" {
+		r.Reason = l.whyNotCompared()
+	}
+	return r
+}

@@ -1,0 +1,246 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/perfgate-jl/perfgate/gate/measure"
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/suite"
+	"github.com/perfgate-jl/perfgate/gate/worker"
+	"github.com/perfgate-jl/perfgate/targets"
+)
+
+// preparedSuite is one format with a stand for each side, the leading one first.
+type preparedSuite struct {
+	suite.Format
+	// develop lists the folders of packages that the suite's script develops.
+	develop []string
+	stands  []*stand
+}
+
+// stand is one side's environment for one format, and what was found there.
+type stand struct {
+	side     *side
+	site     suite.Site
+	versions map[string]string
+	// own is the side's own suite, when it runs that and not the candidate's.
+	own *suite.Format
+	// problem is why it can run nothing, and unready is true when that is not the suite's fault.
+	problem *report.Problem
+	unready bool
+
+	listing suite.Listing
+	scout   *measure.Scout
+	// partial is true when some of the suite's files cannot be loaded.
+	partial bool
+	lacking suite.Lacking
+}
+
+// Prepare gives every target a checkout and, for each suite, an environment
+// in which the package is precompiled.
+func (l *Lab) Prepare(ctx context.Context) error {
+	l.bench = measure.NewBench(l.Report.Run.Seed, l.Settings.Threads, l.budget())
+	l.bench.Progress = l.progress
+	julias, err := l.findJulias(ctx)
+	if err != nil {
+		return err
+	}
+	if l.runtime, err = worker.Install(l.Settings.CacheDir); err != nil {
+		return err
+	}
+	if l.scratch, err = worker.NewScratch(l.Settings.CacheDir); err != nil {
+		return err
+	}
+	var compiling errgroup.Group
+	for _, julia := range julias {
+		compiling.Go(func() error { return julia.Compile(ctx, l.runtime) })
+	}
+	err = l.prepareSuites(ctx)
+	if failure := compiling.Wait(); err == nil {
+		err = failure
+	}
+	if err != nil {
+		return err
+	}
+	l.phase("precompiling")
+	for _, ps := range l.suites {
+		if err := l.build(ctx, ps.stands); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Lab) prepareSuites(ctx context.Context) error {
+	formats, err := l.checkOut(ctx)
+	if err != nil {
+		return err
+	}
+	for _, format := range formats {
+		// An environment is costly, and may fail, so none is made for a suite that is not wanted.
+		if format.Static && (len(l.suites) > 0 || format.Name != formats[len(formats)-1].Name) {
+			listing, problem, err := l.listOnly(ctx, format, l.bareSite(), l.lead().checkout.Dir)
+			if err != nil {
+				return err
+			}
+			if problem == nil && !slices.ContainsFunc(listing.Tasks, l.selects) {
+				continue
+			}
+		}
+		ps := &preparedSuite{Format: format}
+		if err := l.furnish(ctx, ps); err != nil {
+			return err
+		}
+		l.suites = append(l.suites, ps)
+	}
+	return nil
+}
+
+// furnish gives each side that has the package a stand for the suite.
+func (l *Lab) furnish(ctx context.Context, ps *preparedSuite) (err error) {
+	sides := slices.DeleteFunc(slices.Clone(l.sides), func(s *side) bool { return s.checkout == nil })
+	wanted := make([]targets.Side, len(sides))
+	for i, s := range sides {
+		wanted[i] = targets.Side{Checkout: s.checkout, Julia: s.julia}
+	}
+	ps.stands, err = l.stands(ctx, ps, sides, wanted)
+	return err
+}
+
+func (l *Lab) stands(ctx context.Context, ps *preparedSuite, sides []*side, wanted []targets.Side) ([]*stand, error) {
+	need := targets.Need{Name: ps.Name, Project: ps.Project, Test: ps.Test, Supply: ps.Supply, Develop: ps.develop}
+	prepared, err := l.Store.Prepare(ctx, need, wanted)
+	if err != nil {
+		return nil, err
+	}
+	stands := make([]*stand, len(sides))
+	for i, p := range prepared {
+		stands[i] = &stand{side: sides[i], site: l.site(sides[i], ps.Name, p.Env), versions: p.Versions, problem: p.Problem, unready: p.Problem != nil}
+	}
+	return stands, nil
+}
+
+var notInFileNames = regexp.MustCompile(`[^\w.-]+`)
+
+func (l *Lab) site(s *side, format string, env worker.Env) suite.Site {
+	log := fmt.Sprintf("%s-%d-%.40s.log", format, slices.Index(l.sides, s), notInFileNames.ReplaceAllString(s.label(), "_"))
+	return suite.Site{
+		Target: *l.Report.Target(s.label()), Timeout: l.Settings.Timeout,
+		Spec: worker.Spec{
+			Env: env, Runtime: l.runtime, Scratch: l.scratch.Dir, Log: filepath.Join(l.logs(), log),
+			Threads: l.Settings.Threads, Grace: l.Settings.Grace, Warn: l.note,
+		},
+	}
+}
+
+// bareSite has no environment, which is enough to list a static format.
+func (l *Lab) bareSite() suite.Site {
+	lead := l.lead()
+	c := lead.checkout
+	return l.site(lead, "listing", worker.Env{
+		Julia: lead.julia, Project: l.scratch.Dir, Depot: l.scratch.Dir, Root: c.Root, Dir: c.Dir, Package: c.Package, UUID: c.UUID,
+	})
+}
+
+// inSession runs do in a fresh worker, and tells a problem of the user's code from an error.
+func (l *Lab) inSession(ctx context.Context, site suite.Site, do func(*suite.Session) error) (*report.Problem, error) {
+	session, err := site.Open(ctx, l.Report.Run.Seed)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	return measure.AsProblem(do(session))
+}
+
+func (l *Lab) listOnly(ctx context.Context, format suite.Format, site suite.Site, dir string) (listing suite.Listing, problem *report.Problem, err error) {
+	problem, err = l.inSession(ctx, site, func(session *suite.Session) (err error) {
+		listing, err = format.List(ctx, session, dir)
+		return err
+	})
+	return listing, problem, err
+}
+
+// eachStand calls do for the stands that have no problem yet, as many at once as there are processors.
+func (l *Lab) eachStand(ctx context.Context, stands []*stand, do func(context.Context, *stand) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(l.bench.Slots())
+	for _, st := range stands {
+		if st.problem == nil {
+			group.Go(func() error { return do(ctx, st) })
+		}
+	}
+	return group.Wait()
+}
+
+// build precompiles the package at every stand.
+func (l *Lab) build(ctx context.Context, stands []*stand) error {
+	return l.eachStand(ctx, stands, func(ctx context.Context, st *stand) (err error) {
+		st.problem, err = l.inSession(ctx, st.site, func(session *suite.Session) error { return session.Build(ctx) })
+		st.unready = st.problem != nil
+		return err
+	})
+}
+
+// checkTargets marks the targets that are ready for no suite. It is an error
+// when that leaves no baseline, unless the candidate is broken too.
+func (l *Lab) checkTargets() error {
+	var baselines int
+	var problems []error
+	for _, s := range l.sides[1:] {
+		target, ready := l.Report.Target(s.label()), false
+		var problem *report.Problem
+		for _, ps := range l.suites {
+			for _, st := range ps.stands {
+				if st.side == s {
+					ready, problem = ready || !st.unready, st.problem
+				}
+			}
+		}
+		if s.gated {
+			continue
+		}
+		if baselines++; !ready && problem != nil {
+			target.Problem = problem
+			problems = append(problems, fmt.Errorf("%s: %s", s.label(), problem.Describe()))
+		}
+	}
+	broken := slices.ContainsFunc(l.suites, func(ps *preparedSuite) bool { p := ps.stands[0].problem; return p != nil && p.Cause.Broken() })
+	if baselines > 0 && len(problems) == baselines && !broken {
+		return fmt.Errorf("no baseline can be prepared: %w", errors.Join(problems...))
+	}
+	return nil
+}
+
+// listDependencies reports the dependencies whose version is not the same on every target.
+func (l *Lab) listDependencies() {
+	differing := map[string]map[string]string{}
+	for _, ps := range l.suites {
+		ready := slices.DeleteFunc(slices.Clone(ps.stands), func(st *stand) bool { return st.unready })
+		versions := map[string]map[string]string{}
+		for _, st := range ready {
+			for name, version := range st.versions {
+				if versions[name] == nil {
+					versions[name] = map[string]string{}
+				}
+				versions[name][st.side.label()] = version
+			}
+		}
+		for name, byTarget := range versions {
+			distinct := slices.Compact(slices.Sorted(maps.Values(byTarget)))
+			if name != l.Report.Package && (len(distinct) > 1 || len(byTarget) < len(ready)) {
+				differing[name] = byTarget
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(differing)) {
+		l.Report.Dependencies = append(l.Report.Dependencies, report.Dependency{Name: name, Versions: differing[name]})
+	}
+}
