@@ -41,7 +41,7 @@ type Thread struct {
 	// Author is the login under which the comment is written.
 	Author string
 	Claim  Claim
-	// Tip is the pull request's head as it is now, if known.
+	// Tip is the pull request's head as it is now.
 	Tip string
 }
 
@@ -73,8 +73,8 @@ func (t *Thread) hide(ledger Ledger) string {
 // Runs are numbered in order, and repeating one keeps its number.
 func (t *Thread) outranked(by Claim) bool {
 	switch {
-	case by.Head != t.Claim.Head && t.Tip != "" && (by.Head == t.Tip || t.Claim.Head == t.Tip):
-		return by.Head == t.Tip
+	case by.Head != t.Claim.Head && by.Head == t.Tip:
+		return true
 	case by.Run == t.Claim.Run:
 		return by.Attempt > t.Claim.Attempt
 	case by.Head == t.Claim.Head && t.Claim.Attempt > 1:

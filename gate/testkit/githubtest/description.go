@@ -80,7 +80,10 @@ func complete(schema *openapi3.Schema, value any) any {
 	case object:
 		whole := object{}
 		for _, name := range schema.Required {
-			whole[name] = filler(schema.Properties[name].Value)
+			// The description requires a few members that it does not describe.
+			if whole[name] = ""; schema.Properties[name] != nil {
+				whole[name] = filler(schema.Properties[name].Value)
+			}
 		}
 		for name, member := range given {
 			whole[name] = complete(schema.Properties[name].Value, member)

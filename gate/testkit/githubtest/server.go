@@ -113,7 +113,8 @@ func (s *Server) APIURL() string { return s.URL + apiPrefix }
 func (s *Server) ServeGit(dir string) {
 	backend := &cgi.Handler{
 		Path: testkit.Tool(s.t, "git"), Args: []string{"-c", "uploadpack.allowAnySHA1InWant=true", "http-backend"},
-		Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1", "GIT_CONFIG_GLOBAL=" + os.DevNull},
+		Stderr: io.Discard,
+		Env:    []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1", "GIT_CONFIG_GLOBAL=" + os.DevNull},
 	}
 	for _, prefix := range []string{"/" + Repository, "/" + Repository + ".git"} {
 		s.mux.Handle(prefix+"/", http.StripPrefix(prefix, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -1,0 +1,337 @@
+name: perfgate
+description: Tell whether a change made a Julia package slower, and where the time went.
+branding:
+  icon: activity
+  color: purple
+
+inputs:
+  mode:
+    description: "What to do: measure, merge the shards of a run, or publish a fork's report from a workflow_run job."
+    default: measure
+  shards:
+    description: With mode merge, the folder into which the shards' artifacts were downloaded.
+    default: perfgate-shards
+  token:
+    description: The token for fetching commits, reading labels and commenting. The measuring step does not get it.
+    default: ${{ github.token }}
+  advisor-key:
+    description: The key that advisor-config asks for. Only the publishing step gets it.
+  comment:
+    description: Whether to comment on the pull request.
+    default: "true"
+  comment-author:
+    description: The login of the comment's author, when the token is an app's or another job's token comments.
+  artifact:
+    description: Whether to upload the report folder.
+    default: "true"
+  cache:
+    description: Whether to cache the Julia depot and the prepared targets.
+    default: "true"
+  julia-version:
+    description: "A version of Julia to install. Without it: the Julia on PATH, or else 1.12."
+  binary:
+    description: "A perfgate executable of this Action's version. Without it: a cached one, or else one built from the Action's source."
+
+  # These are the flags of perfgate run. A default here would outrank perfgate.toml.
+  # A list has one entry a line.
+  repo:
+    description: "The package's folder, which may be below the Git root."
+  julia:
+    description: "The Julia executable. Default: julia."
+  out:
+    description: "The folder for the report. Default: perfgate-report."
+  baseline:
+    description: "A revision to compare against. Without one: the merge-base with the default branch."
+  candidate:
+    description: "A revision to judge. Without one: the working tree."
+  reference:
+    description: "A baseline that is shown and not gated."
+  aggregate:
+    description: "Treat all baselines as one group, combined by median, mean, minimum or maximum."
+  profile:
+    description: "Also measure past releases: quick, ci, historical or release."
+  baseline-julia:
+    description: "The Julia executable for the baselines, to compare versions of Julia."
+  ignore:
+    description: "Paths whose change alone needs no measuring. Default: **/*.md, docs/**."
+  only:
+    description: "Measure only the workloads whose name matches."
+  selection:
+    description: "A selection of workloads and targets, as report.html saves it."
+  tags:
+    description: "Measure only the workloads that have one of these tags."
+  exclude-tags:
+    description: "Leave out the workloads that have one of these tags."
+  suite:
+    description: "The file of a feature suite."
+  factory:
+    description: "The function that builds the feature suite."
+  shard:
+    description: "Measure part I of N of the workloads, for perfgate merge to join."
+  limit:
+    description: "The slowdown allowed, such as time=10% or parse/*:bytes=0%."
+  ceiling:
+    description: "A bound on the candidate's own value, such as time=2ms or parse/*:allocations=0."
+  report-only:
+    description: "Show the matching workloads without gating on them."
+  strict:
+    description: "Exit 1 when the run is inconclusive. Default: false."
+  budget:
+    description: "The time for all that follows preparation. Without it: chosen from the workloads."
+  seed:
+    description: "The seed for the order of turns and the workloads' random numbers. Without it: a random one."
+  explain:
+    description: "Profile each regression to say where the time went. Default: true."
+  precompile:
+    description: "Also measure precompile_time. Default: false."
+  advisor-config:
+    description: "An advisor's configuration, to add its prose to the report."
+  project:
+    description: "The Julia environment of the workers."
+  timeout:
+    description: "The time for one workload in one worker. Default: 2m."
+  grace:
+    description: "The time for a workload's cleanup when the run is cancelled, up to 60s. Default: 5s."
+  threads:
+    description: "The number of Julia threads in each worker. Default: 1."
+  cache-dir:
+    description: "The folder for checkouts and environments. Without it: PERFGATE_CACHE_DIR, else perfgate in the user's cache folder."
+  cache-size:
+    description: "The size to which the cache is trimmed. Default: 2GiB."
+  comment-key:
+    description: "Keeps this job's comment apart from those of other perfgate jobs."
+  plots:
+    description: "How the comment shows plots: mermaid, branch or none. Default: mermaid."
+  plots-branch:
+    description: "The branch that holds the images when plots is branch. Default: perfgate-plots."
+  accept-label:
+    description: "The pull request label that accepts its regressions. Default: perf-accepted."
+  dry-run:
+    description: "Write nothing to GitHub. Without it: dry under act only."
+  attach-to-release:
+    description: "On a release event, attach the report to the release. Default: false."
+
+outputs:
+  verdict:
+    description: One of pass, inconclusive, accepted, not_compared, regressed, failed, error and cancelled.
+    value: ${{ steps.publish.outputs.verdict }}
+  regressed:
+    description: The number of workloads that regressed, accepted ones included.
+    value: ${{ steps.publish.outputs.regressed }}
+  improved:
+    description: The number of workloads that improved.
+    value: ${{ steps.publish.outputs.improved }}
+  unchanged:
+    description: The number of workloads that did not change.
+    value: ${{ steps.publish.outputs.unchanged }}
+  inconclusive:
+    description: The number of workloads that were not settled.
+    value: ${{ steps.publish.outputs.inconclusive }}
+  failed:
+    description: The number of workloads that failed.
+    value: ${{ steps.publish.outputs.failed }}
+  unavailable:
+    description: The number of workloads that could not be measured.
+    value: ${{ steps.publish.outputs.unavailable }}
+  added:
+    description: The number of workloads that are new.
+    value: ${{ steps.publish.outputs.added }}
+  removed:
+    description: The number of workloads that were removed.
+    value: ${{ steps.publish.outputs.removed }}
+  report-dir:
+    description: The report folder.
+    value: ${{ steps.publish.outputs.report-dir }}
+  report-json:
+    description: The path of report.json.
+    value: ${{ steps.publish.outputs.report-json }}
+  report-md:
+    description: The path of report.md.
+    value: ${{ steps.publish.outputs.report-md }}
+  report-html:
+    description: The path of report.html.
+    value: ${{ steps.publish.outputs.report-html }}
+  junit-xml:
+    description: The path of junit.xml.
+    value: ${{ steps.publish.outputs.junit-xml }}
+  artifact-url:
+    description: The address of the artifact, if one was uploaded.
+    value: ${{ steps.upload.outputs.artifact-url }}
+  comment-url:
+    description: The address of the comment, if there is one.
+    value: ${{ steps.publish.outputs.comment-url }}
+
+# Inputs reach the shell only through variables, never as its text. Each step
+# uses exec, because a cancelled job signals only a step's first process.
+runs:
+  using: composite
+  steps:
+    - name: Look for perfgate
+      id: binary
+      shell: bash
+      env:
+        PERFGATE_BINARY: ${{ inputs.binary }}
+        PERFGATE_REF: ${{ github.action_ref }}
+      run: exec bash "$GITHUB_ACTION_PATH/gate/action/binary.sh" locate
+
+    - name: Restore perfgate
+      id: cached-binary
+      if: steps.binary.outputs.key != '' && !env.ACT
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ steps.binary.outputs.path }}
+        key: ${{ steps.binary.outputs.key }}
+
+    - name: Build perfgate
+      id: build
+      if: steps.binary.outputs.key != '' && steps.cached-binary.outputs.cache-hit != 'true'
+      shell: bash
+      env:
+        PERFGATE: ${{ steps.binary.outputs.path }}
+        PERFGATE_REF: ${{ github.action_ref }}
+      run: exec bash "$GITHUB_ACTION_PATH/gate/action/binary.sh" build "$PERFGATE"
+
+    # This is before any of the package's code runs, which could change the file.
+    - name: Save perfgate
+      if: steps.build.outcome == 'success' && !env.ACT
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ steps.binary.outputs.path }}
+        key: ${{ steps.binary.outputs.key }}
+
+    - name: Choose and fetch the commits
+      id: prepare
+      shell: bash
+      env:
+        PERFGATE: ${{ steps.binary.outputs.path }}
+        INPUT_MODE: ${{ inputs.mode }}
+        INPUT_SHARDS: ${{ inputs.shards }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_COMMENT-AUTHOR: ${{ inputs.comment-author }}
+        INPUT_ARTIFACT: ${{ inputs.artifact }}
+        INPUT_CACHE: ${{ inputs.cache }}
+        INPUT_JULIA-VERSION: ${{ inputs.julia-version }}
+        INPUT_REPO: ${{ inputs.repo }}
+        INPUT_JULIA: ${{ inputs.julia }}
+        INPUT_OUT: ${{ inputs.out }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_CANDIDATE: ${{ inputs.candidate }}
+        INPUT_REFERENCE: ${{ inputs.reference }}
+        INPUT_AGGREGATE: ${{ inputs.aggregate }}
+        INPUT_PROFILE: ${{ inputs.profile }}
+        INPUT_BASELINE-JULIA: ${{ inputs.baseline-julia }}
+        INPUT_IGNORE: ${{ inputs.ignore }}
+        INPUT_ONLY: ${{ inputs.only }}
+        INPUT_SELECTION: ${{ inputs.selection }}
+        INPUT_TAGS: ${{ inputs.tags }}
+        INPUT_EXCLUDE-TAGS: ${{ inputs.exclude-tags }}
+        INPUT_SUITE: ${{ inputs.suite }}
+        INPUT_FACTORY: ${{ inputs.factory }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_LIMIT: ${{ inputs.limit }}
+        INPUT_CEILING: ${{ inputs.ceiling }}
+        INPUT_REPORT-ONLY: ${{ inputs.report-only }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_BUDGET: ${{ inputs.budget }}
+        INPUT_SEED: ${{ inputs.seed }}
+        INPUT_EXPLAIN: ${{ inputs.explain }}
+        INPUT_PRECOMPILE: ${{ inputs.precompile }}
+        INPUT_ADVISOR-CONFIG: ${{ inputs.advisor-config }}
+        INPUT_PROJECT: ${{ inputs.project }}
+        INPUT_TIMEOUT: ${{ inputs.timeout }}
+        INPUT_GRACE: ${{ inputs.grace }}
+        INPUT_THREADS: ${{ inputs.threads }}
+        INPUT_CACHE-DIR: ${{ inputs.cache-dir }}
+        INPUT_CACHE-SIZE: ${{ inputs.cache-size }}
+        INPUT_COMMENT-KEY: ${{ inputs.comment-key }}
+        INPUT_PLOTS: ${{ inputs.plots }}
+        INPUT_PLOTS-BRANCH: ${{ inputs.plots-branch }}
+        INPUT_ACCEPT-LABEL: ${{ inputs.accept-label }}
+        INPUT_DRY-RUN: ${{ inputs.dry-run }}
+        INPUT_ATTACH-TO-RELEASE: ${{ inputs.attach-to-release }}
+      run: exec "$PERFGATE" action prepare
+
+    - name: Install Julia
+      if: steps.prepare.outputs.install-julia != ''
+      uses: julia-actions/setup-julia@v3
+      with:
+        version: ${{ steps.prepare.outputs.install-julia }}
+
+    - name: Name the caches
+      id: keys
+      if: steps.prepare.outputs.depot-folders != ''
+      shell: bash
+      env:
+        JULIA: ${{ steps.prepare.outputs.julia }}
+        PROJECTS: ${{ hashFiles('**/*Project.toml', '**/*Manifest*.toml') }}
+      run: |
+        version=$("$JULIA" --version) || exit 0
+        # Starting anew each week keeps old versions from piling up.
+        echo "platform=$RUNNER_OS-$RUNNER_ARCH-${version//[^0-9.]/}-$(date -u +%G-%V)" >>"$GITHUB_OUTPUT"
+        echo "projects=$PROJECTS" >>"$GITHUB_OUTPUT"
+
+    - name: Restore the depot
+      id: depot
+      if: steps.keys.outputs.platform != ''
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ steps.prepare.outputs.depot-folders }}
+        key: perfgate-depot-${{ steps.keys.outputs.platform }}-${{ steps.keys.outputs.projects }}
+        restore-keys: perfgate-depot-${{ steps.keys.outputs.platform }}-
+
+    - name: Restore the prepared targets
+      id: targets
+      if: steps.keys.outputs.platform != ''
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ steps.prepare.outputs.targets-folder }}
+        key: perfgate-targets-${{ steps.keys.outputs.platform }}-${{ steps.keys.outputs.projects }}-${{ steps.prepare.outputs.targets-commit }}
+        restore-keys: perfgate-targets-${{ steps.keys.outputs.platform }}-${{ steps.keys.outputs.projects }}-
+
+    # act hands every input to every step, so the two secrets are taken away again.
+    - name: Measure
+      id: measure
+      shell: bash
+      env:
+        PERFGATE: ${{ steps.binary.outputs.path }}
+        PERFGATE_JOB: ${{ steps.prepare.outputs.job }}
+      run: exec env -u INPUT_TOKEN -u INPUT_ADVISOR-KEY -u INPUT_ADVISOR_KEY -u GITHUB_TOKEN "$PERFGATE" action measure
+
+    - name: Upload the report
+      id: upload
+      if: always() && steps.prepare.outputs.upload == 'true' && steps.measure.outputs.files != ''
+      continue-on-error: true
+      uses: actions/upload-artifact@v7
+      with:
+        name: ${{ steps.prepare.outputs.artifact }}
+        path: ${{ steps.measure.outputs.files }}
+        overwrite: true
+
+    - name: Publish the report
+      id: publish
+      if: always() && steps.prepare.outputs.job != ''
+      shell: bash
+      env:
+        PERFGATE: ${{ steps.binary.outputs.path }}
+        PERFGATE_JOB: ${{ steps.prepare.outputs.job }}
+        PERFGATE_ARTIFACT_URL: ${{ steps.upload.outputs.artifact-url }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_ADVISOR-KEY: ${{ inputs.advisor-key }}
+      run: exec "$PERFGATE" action publish
+
+    # A regression fails the step above, and the next push still wants these.
+    # Under pull_request_target they would be saved as the base branch's own.
+    - name: Save the depot
+      if: ${{ !cancelled() && steps.depot.outcome == 'success' && steps.depot.outputs.cache-hit != 'true' && steps.measure.outputs.prepared == 'true' && github.event_name != 'pull_request_target' }}
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ steps.prepare.outputs.depot-folders }}
+        key: ${{ steps.depot.outputs.cache-primary-key }}
+
+    - name: Save the prepared targets
+      if: ${{ !cancelled() && steps.targets.outcome == 'success' && steps.targets.outputs.cache-hit != 'true' && steps.measure.outputs.prepared == 'true' && github.event_name != 'pull_request_target' }}
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ steps.prepare.outputs.targets-folder }}
+        key: ${{ steps.targets.outputs.cache-primary-key }}

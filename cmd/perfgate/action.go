@@ -1,0 +1,32 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/perfgate-jl/perfgate/gate/action"
+)
+
+func init() { register[actionVerb]("action", "Run one step of the GitHub Action.", `hidden:""`) }
+
+type actionVerb struct {
+	Step string `arg:"" enum:"prepare,measure,publish" help:"The step, which action.yml names."`
+}
+
+func (v *actionVerb) Run(ctx context.Context, c *console) error {
+	step, err := action.NewStep(os.Getenv, c.Stdout, c.Version)
+	if err != nil {
+		return err
+	}
+	switch v.Step {
+	case "prepare":
+		return step.Prepare(ctx)
+	case "measure":
+		return step.Measure(ctx)
+	}
+	code, err := step.Publish(ctx)
+	if err != nil {
+		return err
+	}
+	return exit(code)
+}

@@ -1,0 +1,28 @@
+name: perfgate
+
+on:
+  pull_request:
+    # A label can accept a slowdown, so a change of labels checks again.
+    types: [opened, synchronize, reopened, labeled, unlabeled]
+  merge_group:
+  push:
+    branches: [main, master]
+
+permissions:
+  contents: read
+  pull-requests: write
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.event.pull_request.number || github.sha }}
+  cancel-in-progress: true
+
+jobs:
+  perfgate:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          # The measured code could read a token that was left in the checkout.
+          persist-credentials: false
+      - uses: OWNER/perfgate@REF

@@ -1,0 +1,130 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/perfgate-jl/perfgate/gate"
+	"github.com/perfgate-jl/perfgate/gate/deliver"
+	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/gate/policy"
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/render"
+)
+
+// Measure runs the gate, or merges the shards of one, and writes the report
+// folder. Whatever the verdict it succeeds, so that the report is delivered.
+func (s *Step) Measure(ctx context.Context) error {
+	j, err := s.loadJob()
+	if err != nil || j.Mode == modePublish {
+		return err
+	}
+	if err := s.writeReport(ctx, j); err != nil {
+		j.Verdict, j.Reason = report.VerdictError, err.Error()
+	} else {
+		j.Written = true
+		s.setOutput("files", strings.Join(deliver.Paths(j.Out), "\n"))
+	}
+	return errors.Join(j.save(), ctx.Err())
+}
+
+func (s *Step) writeReport(ctx context.Context, j *job) error {
+	folder, err := deliver.Open(j.Out)
+	if err != nil {
+		return err
+	}
+	var r *report.Report
+	deliver.Verbatim(s.runner, func() {
+		r = s.judge(ctx, j)
+		render.Terminal(s.log, r, s.runner.Getenv("NO_COLOR") == "")
+	})
+	// A depot that was never filled must not take the cache's key.
+	s.setOutput("prepared", r.Run.Workers > 0)
+	return errors.Join(folder.Write(r), folder.Close())
+}
+
+func (s *Step) judge(ctx context.Context, j *job) *report.Report {
+	r, err := s.gather(ctx, j)
+	if err != nil {
+		r = s.unmeasured(report.VerdictError, err.Error())
+	}
+	if j.sharded() && r.Run.Shard == nil {
+		r.Run.Shard = &j.Shard
+	}
+	r.Run.SourceURL = s.event.RepoURL()
+	for _, note := range j.Notes {
+		if !slices.Contains(r.Notes, note) {
+			r.Notes = append(r.Notes, note)
+		}
+	}
+	j.accept(r)
+	return r
+}
+
+func (s *Step) gather(ctx context.Context, j *job) (*report.Report, error) {
+	switch {
+	case j.Verdict != "":
+		return s.unmeasured(j.Verdict, j.Reason), nil
+	case j.Mode == modeMerge:
+		return mergeShards(j.Shards)
+	}
+	settings, err := j.load(j.File)
+	if err != nil {
+		return nil, err
+	}
+	settings.Baseline, settings.Candidate, settings.Reference = j.Baselines, j.Candidates, j.References
+	// The advisor is asked when the report is published, where its key is.
+	settings.Remote, settings.Version, settings.AdvisorConfig = s.remote(), s.version, ""
+	progress := render.NewProgress(s.log, false)
+	r := gate.Run(ctx, settings, progress.Update)
+	progress.Close()
+	return r, nil
+}
+
+// mergeShards joins the reports in the folders below dir, as
+// actions/download-artifact leaves them.
+func mergeShards(dir string) (*report.Report, error) {
+	entries, _ := os.ReadDir(dir)
+	// A lone artifact is unpacked into the folder itself.
+	folders := []string{dir}
+	for _, entry := range entries {
+		if entry.IsDir() {
+			folders = append(folders, filepath.Join(dir, entry.Name()))
+		}
+	}
+	var shards []*report.Report
+	for _, folder := range folders {
+		r, err := readReport(folder)
+		if errors.Is(err, os.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		// The labels as they are now decide, not as each shard saw them.
+		r.Policy.Accepted = append([]report.Acceptance(nil), slices.DeleteFunc(r.Policy.Accepted, byLabel)...)
+		shards = append(shards, r)
+	}
+	if len(shards) == 0 {
+		return nil, fmt.Errorf("no shard's %s is in %s or a folder of it; download the artifacts perfgate-shard-* there", deliver.JSONFile, dir)
+	}
+	return policy.Merge(shards)
+}
+
+func readReport(dir string) (*report.Report, error) {
+	file := filepath.Join(dir, deliver.JSONFile)
+	data, err := files.Read(file, report.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	r, err := report.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return r, nil
+}

@@ -1,0 +1,238 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/perfgate-jl/perfgate/gate"
+	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/github"
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/targets"
+)
+
+// fallbackJulia is installed when there is no Julia and none is asked for.
+const fallbackJulia = "1.12"
+
+// outVariable stands in for the input out. act deletes its workspace, so a dry
+// run names a folder that lasts without an edit to the workflow.
+const outVariable = "PERFGATE_OUT"
+
+// Prepare does all that needs the token before any of the package's code runs.
+// What stops a run is saved with the job, for the later steps to report.
+func (s *Step) Prepare(ctx context.Context) error {
+	dir, err := os.MkdirTemp(s.runner.Getenv("RUNNER_TEMP"), "perfgate-job-")
+	if err != nil {
+		return err
+	}
+	j := &job{path: filepath.Join(dir, "job.json"), Out: filepath.Join(dir, "report")}
+	switch err := s.prepare(ctx, j); {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, targets.ErrNoBaseline), errors.Is(err, errNoRelease), errors.Is(err, errDeleted):
+		j.Verdict, j.Reason = report.VerdictNotCompared, err.Error()
+	case err != nil:
+		j.Verdict, j.Reason = report.VerdictError, err.Error()
+	}
+	if err := j.save(); err != nil {
+		return err
+	}
+	s.setOutput("job", j.path)
+	s.setOutput("artifact", j.reportName())
+	s.setOutput("upload", j.Artifact && !j.Dry)
+	return nil
+}
+
+var (
+	errDeleted = errors.New("the ref was deleted")
+	errFork    = errors.New("this event has secrets and a token that can write, so it must not run a fork's code; " +
+		"measure under pull_request, and comment from a workflow_run job with mode: publish")
+)
+
+func (s *Step) prepare(ctx context.Context, j *job) error {
+	inputErr := j.readInputs(s.runner.GetInput)
+	j.Inputs["out"] = cmp.Or(j.Inputs["out"], s.runner.Getenv(outVariable))
+	settings, err := j.load(nil)
+	if err != nil {
+		// With the key unknown, another job's comment or artifact could be replaced.
+		j.Comment, j.Artifact = false, false
+		return errors.Join(inputErr, err)
+	}
+	j.adopt(settings, s.underAct())
+	switch e := s.event; {
+	case inputErr != nil:
+		return inputErr
+	case j.Mode == modePublish:
+		return s.trustDefaultBranch(ctx, j, settings)
+	case e.Name == "pull_request_target" && (e.Pull == nil || e.Pull.Fork), e.Trigger != nil && e.Trigger.Fork:
+		j.Comment = false
+		return fmt.Errorf("refused under %s: %w", e.Name, errFork)
+	case e.Deleted:
+		return errDeleted
+	}
+	store, err := s.openStore(ctx, settings)
+	if err != nil {
+		return fmt.Errorf("%w; run actions/checkout first", err)
+	}
+	return errors.Join(s.plan(ctx, j, store), store.Close())
+}
+
+func (s *Step) openStore(ctx context.Context, settings *config.Settings) (*targets.Store, error) {
+	return targets.Open(ctx, targets.Options{
+		Repo: settings.Repo, CacheDir: settings.CacheDir, CacheSize: int64(settings.CacheSize), Remote: s.remote(), Token: s.token,
+	})
+}
+
+// remote is where missing commits come from; empty for the clone's own remote.
+func (s *Step) remote() string {
+	if s.localTrial() {
+		return ""
+	}
+	return s.event.RepoURL()
+}
+
+// plan decides what is compared, and under which configuration and acceptance.
+func (s *Step) plan(ctx context.Context, j *job, store *targets.Store) error {
+	c, err := s.change(ctx, store)
+	if err != nil {
+		return err
+	}
+	// An unsound file on the base must not stop the label that lets a repair through.
+	settings, fileErr := s.trust(ctx, j, store, c.trusted)
+	if !c.proposed && fileErr != nil {
+		return fileErr
+	}
+	if !c.proposed && wantsBaseline(settings) {
+		if c.baseline, err = s.baseline(ctx, store, c.candidate); err != nil {
+			return err
+		}
+	}
+	s.consult(ctx, j, store, c)
+	var changed []string
+	if c.hasBaseline() {
+		if changed, err = store.Changed(ctx, c.baseline, c.candidate); err != nil {
+			return err
+		}
+	}
+	if c.proposed {
+		if settings, err = j.proposedSettings(ctx, store, c, changed); err != nil {
+			return err
+		}
+	}
+	if err := j.readAdvisor(ctx, store, c.trusted, settings); err != nil {
+		return err
+	}
+	if j.Mode == modeMerge {
+		return nil
+	}
+	s.chooseTargets(ctx, j, store, c, settings)
+	others := len(settings.Baseline)+len(settings.Candidate)+len(j.References)+len(settings.Comparisons) > 0 ||
+		settings.Profile != "" || settings.BaselineJulia != ""
+	if !others && gate.OnlyIgnored(settings, changed, store.Subdir()) {
+		return nil
+	}
+	s.requestJulia(c, settings)
+	return j.prefetch(ctx, store, settings)
+}
+
+// wantsBaseline is false when the settings choose the baselines themselves.
+func wantsBaseline(settings *config.Settings) bool {
+	return len(settings.Baseline) == 0 && settings.BaselineJulia == "" && settings.Profile != "release" && settings.Profile != "historical"
+}
+
+// consult reads what maintainers have accepted, and marks the comment as out of date.
+func (s *Step) consult(ctx context.Context, j *job, store *targets.Store, c change) {
+	switch {
+	case s.event.Pull != nil:
+		live := s.livePull(ctx)
+		j.Grant = s.pullGrant(ctx, j, live)
+		if !j.Comment || j.Dry || j.Shard.Index > 1 || j.Mode == modeMerge {
+			return
+		}
+		// A token that cannot write is reported once, when the report is published.
+		if err := s.markOutdated(ctx, j, live, s.claim()); !github.Refused(err) {
+			s.warn("mark the comment as out of date", "", err)
+		}
+	case s.token != "" && s.event.Tag() == "" && !s.localTrial():
+		pulls, err := s.pullsIn(ctx, store, c)
+		if err != nil {
+			s.runner.Infof("No acceptance carries over from a pull request. Reading one needs `permissions: pull-requests: read`: %v", err)
+		}
+		j.Grant = s.carriedGrant(ctx, j, pulls)
+	}
+}
+
+// chooseTargets fills in the sides that the settings leave open.
+func (s *Step) chooseTargets(ctx context.Context, j *job, store *targets.Store, c change, settings *config.Settings) {
+	j.Baselines, j.Candidates, j.References = settings.Baseline, settings.Candidate, settings.Reference
+	if len(j.Candidates) == 0 {
+		j.Candidates = []string{name(c.candidate)}
+	}
+	if len(j.Baselines) > 0 || settings.BaselineJulia != "" || !c.hasBaseline() {
+		return
+	}
+	j.Baselines = []string{name(c.baseline)}
+	if shown := s.event.Name == "schedule" || c.proposed && bumpsVersion(ctx, store, c); !shown || settings.Profile != "" {
+		return
+	}
+	release, err := releaseBefore(ctx, store, c.candidate, "")
+	switch {
+	case errors.Is(err, errNoRelease):
+	case err != nil:
+		j.note("The last release is not shown: %v.", err)
+	case !slices.Contains(j.References, name(release)):
+		j.References = append(slices.Clone(j.References), name(release))
+	}
+}
+
+// prefetch brings in what the measuring step will ask for, since that has no
+// token. The run itself reports a target that cannot be had.
+func (j *job) prefetch(ctx context.Context, store *targets.Store, settings *config.Settings) error {
+	names := slices.Concat(j.Baselines, j.Candidates, j.References)
+	for _, pairing := range settings.Comparisons {
+		names = append(append(names, pairing.Baselines...), pairing.Candidate)
+	}
+	for _, target := range settings.Targets {
+		names = append(names, strings.TrimPrefix(target.Source+"@"+target.Revision, "@"))
+	}
+	if settings.Profile != "" {
+		_, _ = store.Releases(ctx)
+	}
+	for _, name := range names {
+		if revision, err := store.Resolve(ctx, name); err == nil {
+			// The files of a partial clone, and those in Git LFS, come only with a checkout.
+			_, _ = store.Checkout(ctx, revision, targets.Overlay{})
+		}
+	}
+	return ctx.Err()
+}
+
+// requestJulia tells the Action's later steps what to install and to cache.
+func (s *Step) requestJulia(c change, settings *config.Settings) {
+	version := s.runner.GetInput("julia-version")
+	if _, err := exec.LookPath(settings.Julia); err != nil && settings.Source("julia") == config.SourceDefault {
+		version = cmp.Or(version, fallbackJulia)
+	}
+	s.setOutput("install-julia", version)
+	if !enabled(s.runner.GetInput("cache")) || s.underAct() {
+		return
+	}
+	depot, _, _ := strings.Cut(s.runner.Getenv("JULIA_DEPOT_PATH"), string(os.PathListSeparator))
+	var folders []string
+	// The registry is left out: an old copy would lack the versions that a change asks for.
+	for _, folder := range []string{"artifacts", "compiled", "packages"} {
+		folders = append(folders, cmp.Or(depot, "~/.julia")+"/"+folder)
+	}
+	s.setOutput("julia", settings.Julia)
+	s.setOutput("depot-folders", strings.Join(folders, "\n"))
+	s.setOutput("targets-folder", filepath.Join(settings.CacheDir, "targets"))
+	// What a push prepares as its candidate is the baseline of the next pull requests.
+	s.setOutput("targets-commit", c.trusted.Commit)
+}

@@ -1,0 +1,103 @@
+package scaffold
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/files"
+)
+
+// project is a Julia package and its place in a Git repository.
+type project struct {
+	Package string
+	// Subdir leads from root to dir, with forward slashes; empty when they are the same.
+	Subdir    string
+	root, dir string
+}
+
+func findProject(dir string) (p project, err error) {
+	if p.dir, err = filepath.Abs(dir); err != nil {
+		return p, err
+	}
+	if p.Package, err = packageName(p.dir); err != nil {
+		return p, err
+	}
+	// A package that is not in Git yet is its own root.
+	p.root = p.dir
+	for above := p.dir; above != filepath.Dir(above); above = filepath.Dir(above) {
+		if exists(filepath.Join(above, ".git")) {
+			p.root = above
+			break
+		}
+	}
+	p.Subdir = strings.TrimPrefix(filepath.ToSlash(strings.TrimPrefix(p.dir, p.root)), "/")
+	return p, nil
+}
+
+func packageName(dir string) (string, error) {
+	for _, name := range []string{"JuliaProject.toml", "Project.toml"} {
+		file := filepath.Join(dir, name)
+		text, err := files.ReadText(file, files.MaxSettingsBytes)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		var declared struct{ Name string }
+		if err = errors.Join(err, toml.Unmarshal(text, &declared)); err != nil {
+			return "", fmt.Errorf("%s: %w", file, err)
+		}
+		if declared.Name != "" {
+			return declared.Name, nil
+		}
+	}
+	return "", fmt.Errorf("%s holds no Julia package (a Project.toml with a name); --repo names the package's folder", dir)
+}
+
+// hasWorkloads looks for a declaration of any kind, without running Julia.
+func (p project) hasWorkloads() bool {
+	for _, name := range []string{"benchmark/benchmarks.jl", "perf/scenarios.toml", "perf/suite.jl"} {
+		if exists(filepath.Join(p.dir, name)) {
+			return true
+		}
+	}
+	settings := config.Default()
+	settings.Repo = p.dir
+	if settings.LoadFile() == nil && (settings.Suite != "" || len(settings.Providers) > 0) {
+		return true
+	}
+	found := false
+	_ = filepath.WalkDir(p.dir, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == p.dir:
+		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || isPackage(name)):
+			return fs.SkipDir
+		case filepath.Ext(name) == ".jl" && contains(name, "@testitem"):
+			found = true
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
+}
+
+func isPackage(dir string) bool {
+	_, err := packageName(dir)
+	return err == nil
+}
+
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}
+
+func contains(file, text string) bool {
+	data, _ := files.ReadText(file, files.MaxSettingsBytes)
+	return bytes.Contains(data, []byte(text))
+}

@@ -1,0 +1,172 @@
+package scaffold_test
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/perfgate-jl/perfgate/gate"
+	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/scaffold"
+	"github.com/perfgate-jl/perfgate/gate/testkit"
+	"github.com/perfgate-jl/perfgate/render"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func read(t *testing.T, path ...string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(path...))
+	check(t, err)
+	return string(data)
+}
+
+// initialised runs Init on a package with these files, in subdir of a new repository.
+func initialised(t *testing.T, subdir string, files map[string]string) (repo *testkit.Repo, log string) {
+	t.Helper()
+	repo = testkit.NewRepo(t)
+	dir := filepath.Join(repo.Dir, subdir)
+	testkit.WriteFiles(t, dir, testkit.Package("Demo", ""))
+	testkit.WriteFiles(t, dir, files)
+	repo.Commit("Start")
+	var said strings.Builder
+	check(t, scaffold.Init(scaffold.Options{Repo: dir, Uses: scaffold.Placeholder, VSCode: true}, &said))
+	return repo, said.String()
+}
+
+func TestExamplesAreWhatInitWrites(t *testing.T) {
+	repo, log := initialised(t, "", nil)
+	for written, example := range map[string]string{"perfgate.yml": "pull-request.yml", "perfgate-comment.yml": "fork-comment.yml"} {
+		if diff := cmp.Diff(read(t, testkit.Root(t), "docs", "examples", example), read(t, repo.Dir, ".github", "workflows", written)); diff != "" {
+			t.Errorf("%s: %s", example, diff)
+		}
+	}
+	if !strings.Contains(log, "replace "+scaffold.Placeholder) {
+		t.Errorf("the placeholder is not pointed out:\n%s", log)
+	}
+}
+
+// With a local action in place of the remote one, actionlint also checks the inputs.
+func TestWorkflowsPassActionlint(t *testing.T) {
+	actionlint, root := testkit.Tool(t, "actionlint"), testkit.Root(t)
+	repo, _ := initialised(t, "lib/sous dossier", nil)
+	repo.Write(map[string]string{"action/action.yml": read(t, root, "action.yml")})
+	var workflows []string
+	for _, dir := range []string{repo.Dir + "/.github/workflows", root + "/docs/examples", root + "/.github/workflows", root + "/testdata/workflows"} {
+		found, _ := filepath.Glob(dir + "/*.yml")
+		if len(found) == 0 {
+			t.Errorf("no workflows in %s", dir)
+		}
+		workflows = append(workflows, found...)
+	}
+	for i, file := range workflows {
+		name := ".github/workflows/" + strings.Repeat("_", i) + filepath.Base(file)
+		repo.Write(map[string]string{name: strings.ReplaceAll(read(t, file), scaffold.Placeholder, "./action")})
+	}
+	lint := exec.Command(actionlint)
+	lint.Dir = repo.Dir
+	if out, err := lint.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+func TestNothingIsOverwritten(t *testing.T) {
+	mine := map[string]string{}
+	for _, name := range []string{".github/workflows/perfgate.yml", "perfgate.toml", "perf/starter.jl", ".vscode/tasks.json"} {
+		mine[name] = "# mine"
+	}
+	repo, log := initialised(t, "", mine)
+	if status := repo.Git("status", "--porcelain", "--untracked-files"); status != "?? .github/workflows/perfgate-comment.yml" {
+		t.Errorf("Git sees:\n%s", status)
+	}
+	if !strings.Contains(log, `"label": "perfgate: run"`) {
+		t.Errorf("the tasks are not offered:\n%s", log)
+	}
+}
+
+func TestStarterIsOnlyForAPackageWithNoWorkloads(t *testing.T) {
+	for name, test := range map[string]struct {
+		files   map[string]string
+		starter bool
+	}{
+		"none":     {nil, true},
+		"a SUITE":  {map[string]string{"benchmark/benchmarks.jl": ""}, false},
+		"items":    {map[string]string{"test/items.jl": `@testitem "a" begin end`}, false},
+		"provider": {map[string]string{"perfgate.toml": "[[provider]]\nname = \"a\"\ncommand = [\"b\"]\n"}, false},
+		"a nested package's items": {map[string]string{
+			"lib/Other/Project.toml": `name = "Other"`, "lib/Other/test/items.jl": `@testitem "a" begin end`,
+		}, true},
+	} {
+		if _, log := initialised(t, "", test.files); strings.Contains(log, "wrote  perf/scenarios.toml") != test.starter {
+			t.Errorf("%s:\n%s", name, log)
+		}
+	}
+}
+
+func TestBadOptionsWriteNothing(t *testing.T) {
+	dir := t.TempDir()
+	for uses, says := range map[string]string{scaffold.Placeholder: "no Julia package", "a/b@v1\nrun: x": "not an action's address"} {
+		err := scaffold.Init(scaffold.Options{Repo: dir, Uses: uses}, io.Discard)
+		if left, _ := os.ReadDir(dir); err == nil || !strings.Contains(err.Error(), says) || len(left) > 0 {
+			t.Errorf("%q: %v, leaving %v", uses, err, left)
+		}
+	}
+}
+
+func TestStarterRuns(t *testing.T) {
+	repo, _ := initialised(t, "", nil)
+	repo.Commit("Add perfgate")
+	repo.Write(testkit.Package("Demo", "f() = 1"))
+	settings := config.Default()
+	settings.Repo, settings.Julia, settings.Out, settings.CacheDir = repo.Dir, testkit.Julia(t), t.TempDir(), testkit.CacheDir(t)
+	// A limit this wide is settled at once, however busy the machine is.
+	settings.Limit = []string{"time=1000%"}
+	check(t, settings.LoadFile())
+	r := gate.Run(t.Context(), settings, func(report.Progress) {})
+	if r.Verdict != report.VerdictPass || !slices.ContainsFunc(r.Comparisons, func(c report.Comparison) bool { return c.Workload == "starter" }) {
+		t.Error(render.Headline(r))
+	}
+}
+
+func TestTasksFindARegressionInTheTerminal(t *testing.T) {
+	repo, _ := initialised(t, "lib/Demo", nil)
+	var file struct {
+		Tasks []struct {
+			Args           []string
+			ProblemMatcher json.RawMessage
+		}
+	}
+	check(t, json.Unmarshal([]byte(read(t, repo.Dir, ".vscode", "tasks.json")), &file))
+	if diff := cmp.Diff([]string{"run", "--repo", "lib/Demo"}, file.Tasks[1].Args); diff != "" {
+		t.Error(diff)
+	}
+	var matcher struct{ Pattern struct{ Regexp string } }
+	check(t, json.Unmarshal(file.Tasks[1].ProblemMatcher, &matcher))
+
+	var terminal strings.Builder
+	render.Terminal(&terminal, &report.Report{
+		Verdict:   report.VerdictRegressed,
+		Workloads: []report.Workload{{ID: "w", Name: "parse", Location: &report.Location{File: "lib/Demo/perf/my cases.jl", Line: 12}}},
+		Comparisons: []report.Comparison{{
+			Workload: "parse", WorkloadID: "w", Metric: report.MetricTime, Ratio: new(2.0), Status: report.StatusRegressed, Gated: true,
+		}},
+	}, false)
+	found := regexp.MustCompile("(?m)"+matcher.Pattern.Regexp).FindAllStringSubmatch(terminal.String(), -1)
+	if len(found) != 1 || !slices.Equal(found[0][1:4], []string{"lib/Demo/perf/my cases.jl", "12", "error"}) {
+		t.Errorf("found %q in:\n%s", found, &terminal)
+	}
+}

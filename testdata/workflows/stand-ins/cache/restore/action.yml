@@ -1,0 +1,7 @@
+name: cache/restore
+description: Stands in for the remote action, which act fetches even for a step that it skips.
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      run: echo "cache/restore must not run in this test" && exit 1

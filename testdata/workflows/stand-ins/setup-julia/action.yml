@@ -1,0 +1,7 @@
+name: setup-julia
+description: Stands in for the remote action, which act fetches even for a step that it skips.
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      run: echo "setup-julia must not run in this test" && exit 1
