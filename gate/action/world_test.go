@@ -146,7 +146,7 @@ func (r *run) checkout() *testkit.Repo {
 	check(r.t, os.WriteFile(r.env["GITHUB_EVENT_PATH"], data, 0o644))
 	clone := testkit.NewRepo(r.t)
 	clone.Git("remote", "add", "origin", r.server.URL+"/"+githubtest.Repository)
-	clone.Git("-c", "protocol.version=2", "fetch", "--quiet", "--depth=1", "--no-tags", "file://"+r.origin.Dir, r.sha)
+	clone.Git("-c", "protocol.version=2", "fetch", "--quiet", "--depth=1", "--no-tags", "file://"+r.origin.Dir, r.sha+":refs/remotes/pull/7/merge")
 	clone.Git("checkout", "--quiet", "--detach", r.sha)
 	r.env["INPUT_REPO"] = filepath.Join(clone.Dir, r.env["INPUT_REPO"])
 	return clone
