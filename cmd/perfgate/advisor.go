@@ -1,11 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/advisor"
@@ -19,11 +18,12 @@ func init() {
 }
 
 type advisorVerb struct {
-	Check   advisorCheckVerb   `cmd:"" help:"Test the connection, and list models or tools. Sends no evidence."`
-	Narrate advisorNarrateVerb `cmd:"" help:"Have the advisor explain the advice in saved evidence."`
-	Chat    advisorChatVerb    `cmd:"" help:"Ask the advisor about saved evidence."`
-	Apply   advisorApplyVerb   `cmd:"" help:"Apply the proposed patch to the working tree."`
-	Restore advisorRestoreVerb `cmd:"" help:"Undo the last apply."`
+	Check     advisorCheckVerb     `cmd:"" help:"Test the connection, and list models or tools. Sends no evidence."`
+	Narrate   advisorNarrateVerb   `cmd:"" help:"Have the advisor explain the advice in saved evidence."`
+	Chat      advisorChatVerb      `cmd:"" help:"Ask the advisor about saved evidence."`
+	Implement advisorImplementVerb `cmd:"" help:"Have an agent patch a copy of the working tree, and run the gate on the patch."`
+	Apply     advisorApplyVerb     `cmd:"" help:"Apply the proposed patch to the working tree."`
+	Restore   advisorRestoreVerb   `cmd:"" help:"Undo the last apply."`
 }
 
 // advisorFlags are the flags of a verb that talks to the advisor.
@@ -51,12 +51,9 @@ type evidenceFlags struct {
 }
 
 func (f evidenceFlags) advice(settings *config.Settings) ([]report.Recommendation, error) {
-	path := f.Path
-	if path == "" {
-		path = settings.Out
-	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, "report.json")
+	path, err := savedFile(cmp.Or(f.Path, settings.Out))
+	if err != nil {
+		return nil, err
 	}
 	data, err := files.ReadText(path, report.MaxBytes)
 	if err != nil {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/perfgate-jl/perfgate/gate/advisor/provider"
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
@@ -51,8 +53,12 @@ func LoadAgent(path string) (*Agent, error) {
 }
 
 // CommandAgent is a local program that reads a prompt on standard input and
-// edits the folder that it runs in.
-func CommandAgent(args []string) (*Agent, error) {
+// edits the folder that it runs in. The line is quoted as for a shell, and none runs it.
+func CommandAgent(line string) (*Agent, error) {
+	args, err := shellquote.Split(line)
+	if err != nil {
+		return nil, fmt.Errorf("the agent's command: %w", err)
+	}
 	c := agentDefaults()
 	dir, err := os.Getwd()
 	if err != nil {

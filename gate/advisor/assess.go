@@ -28,7 +28,8 @@ func unknown(reason string) Finding          { return Finding{"unknown", reason}
 
 var unmeasured = Assessment{unknown("the gate did not finish"), unknown("the gate did not finish")}
 
-func assess(r *report.Report) Assessment {
+// assess reads the gate's report on a patch that changes the given files.
+func assess(r *report.Report, changed []string) Assessment {
 	switch r.Verdict {
 	case report.VerdictError, report.VerdictCancelled:
 		return unmeasured
@@ -39,22 +40,35 @@ func assess(r *report.Report) Assessment {
 	if r.Verdict == report.VerdictFailed || slices.ContainsFunc(r.Workloads, wrong) {
 		return Assessment{no("the patched package fails"), unknown("the speed of a wrong answer does not count")}
 	}
-	return Assessment{correctness(r), speed(r)}
+	return Assessment{correctness(r, changed), speed(r)}
 }
 
-func correctness(r *report.Report) Finding {
-	outcomes := map[report.Outcome]int{}
+func correctness(r *report.Report, changed []string) Finding {
+	passed := 0
 	for _, w := range r.Workloads {
-		outcomes[w.Verdicts.Correctness]++
+		if w.Verdicts.Correctness != report.OutcomePassed {
+			continue
+		}
+		if w.Location != nil && slices.Contains(changed, w.Location.File) {
+			return unknown(fmt.Sprintf("the patch edits %q, which holds a workload's own check", w.Location.File))
+		}
+		passed++
 	}
-	switch passed := outcomes[report.OutcomePassed]; {
+	switch {
 	case r.Counts().ByStatus[report.StatusRemoved] > 0:
 		return unknown("the patch removes a workload")
 	case passed == 0:
 		return unknown("no workload checks its answer, so run the package's tests")
 	default:
-		return yes("every check passed; workloads that have one: %d of %d", passed, len(r.Workloads))
+		return yes("%s passed a check of the answer", workloads(passed))
 	}
+}
+
+func workloads(n int) string {
+	if n == 1 {
+		return "1 workload"
+	}
+	return fmt.Sprintf("%d workloads", n)
 }
 
 func speed(r *report.Report) Finding {
@@ -66,9 +80,9 @@ func speed(r *report.Report) Finding {
 	}
 	switch counts := r.Counts(); {
 	case counts.ByStatus[report.StatusRegressed] > 0:
-		return no("workloads that regressed: %d", counts.ByStatus[report.StatusRegressed])
+		return no("%s regressed", workloads(counts.ByStatus[report.StatusRegressed]))
 	case len(faster) > 0:
-		return yes("workloads that take less time: %d; not settled: %d", len(faster), counts.Gated-counts.Settled)
+		return yes("%s got faster; %d of %d were settled, and none regressed", workloads(len(faster)), counts.Settled, counts.Gated)
 	case counts.Settled < counts.Gated:
 		return unknown("the measurements did not settle")
 	default:

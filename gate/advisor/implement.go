@@ -26,8 +26,8 @@ type Job struct {
 	// Package is the folder of the user's package. It is only read.
 	Package string
 	Advice  []report.Recommendation
-	// Protected adds files and folders, relative to Package, to those whose
-	// changes are discarded.
+	// Protected adds files and folders to those whose changes are discarded.
+	// Like Package, they are absolute.
 	Protected []string
 	// Proposed is called with the patch, before it is measured.
 	Proposed func(*Proposal) error
@@ -67,13 +67,19 @@ func (a *Agent) Implement(ctx context.Context, job Job) (*Proposal, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Assessment = assess(job.Gate(ctx, dir, patch.Before, patch.Patched))
+	p.Assessment = assess(job.Gate(ctx, dir, patch.Before, patch.Patched), p.Files)
 	return p, nil
 }
 
 // protects ignores case, as the user's file system may.
 func (j Job) protects(path string) bool {
-	return slices.ContainsFunc(slices.Concat(checks, j.Protected), func(place string) bool {
+	places := slices.Clone(checks)
+	for _, place := range j.Protected {
+		if relative, err := filepath.Rel(j.Package, place); err == nil {
+			places = append(places, relative)
+		}
+	}
+	return slices.ContainsFunc(places, func(place string) bool {
 		return strings.HasPrefix(strings.ToLower(path)+"/", strings.ToLower(filepath.ToSlash(place))+"/")
 	})
 }

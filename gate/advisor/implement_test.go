@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/kballard/go-shellquote"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/testkit"
@@ -34,7 +35,7 @@ func job(repo *testkit.Repo) Job {
 
 func shellAgent(t *testing.T, script string) *Agent {
 	t.Helper()
-	agent, err := CommandAgent([]string{"sh", "-c", script})
+	agent, err := CommandAgent(shellquote.Join("sh", "-c", script))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,7 +44,7 @@ func shellAgent(t *testing.T, script string) *Agent {
 
 func TestTheGateGetsThePatchWithTheOriginalChecks(t *testing.T) {
 	j := job(smallPackage(t))
-	j.Protected = []string{"cases.jl"}
+	j.Protected = []string{filepath.Join(j.Package, "cases.jl"), j.Package, ""}
 	var measured string
 	j.Gate = func(_ context.Context, dir, _, _ string) *report.Report {
 		for _, name := range []string{"src/a.jl", "test/runtests.jl", "cases.jl"} {
@@ -115,8 +116,12 @@ func TestAssess(t *testing.T) {
 			r.Workloads = append(r.Workloads, report.Workload{ID: string(status), Verdicts: report.Verdicts{Correctness: test.correctness}})
 			r.Comparisons = append(r.Comparisons, report.Comparison{WorkloadID: string(status), Metric: report.MetricTime, Status: status, Gated: status != report.StatusRemoved})
 		}
-		if a := assess(r); a.Correct.Answer+" "+a.Faster.Answer != test.want {
+		if a := assess(r, []string{"src/a.jl"}); a.Correct.Answer+" "+a.Faster.Answer != test.want {
 			t.Errorf("%v: got %v", test, a)
+		}
+		r.Workloads[0].Location = &report.Location{File: "src/a.jl"}
+		if a := assess(r, []string{"src/a.jl"}); a.Correct.Answer == "yes" {
+			t.Errorf("%v: a patch that edits its own check is %v", test, a.Correct)
 		}
 	}
 }

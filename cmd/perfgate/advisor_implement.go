@@ -1,0 +1,119 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/perfgate-jl/perfgate/gate"
+	"github.com/perfgate-jl/perfgate/gate/advisor"
+	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/render"
+)
+
+type advisorImplementVerb struct {
+	evidenceFlags
+	AgentConfig string `type:"path" xor:"agent" placeholder:"FILE" help:"The configuration of an MCP tool or a command that may edit files."`
+	Agent       string `xor:"agent" placeholder:"COMMAND" help:"A local program, with its arguments, that reads a prompt on standard input and edits the folder that it runs in."`
+	config.Common
+	config.Selecting `group:"Which workloads:"`
+	config.Judging   `group:"How to judge:"`
+	config.Measuring `group:"How to measure:"`
+	config.Workers   `group:"Workers:"`
+}
+
+func (*advisorImplementVerb) Help() string {
+	return "The working tree is only read. The patch and the gate's report on it go to proposal, in the folder of --out. " +
+		"The exit status is the gate's.\n\nExamples:\n\n" +
+		"  perfgate advisor implement --agent-config perf/agent.json\n" +
+		`  perfgate advisor implement perfgate-report --agent "my-agent --yes"`
+}
+
+func (v *advisorImplementVerb) agent() (*advisor.Agent, error) {
+	switch {
+	case v.AgentConfig != "":
+		return advisor.LoadAgent(v.AgentConfig)
+	case v.Agent != "":
+		return advisor.CommandAgent(v.Agent)
+	}
+	return nil, errors.New("name the agent with --agent-config or --agent; an advisor's configuration does not allow edits")
+}
+
+func (v *advisorImplementVerb) Run(ctx context.Context, c *console) error {
+	agent, err := v.agent()
+	if err != nil {
+		return err
+	}
+	settings, err := c.Settings()
+	if err != nil {
+		return err
+	}
+	advice, err := v.advice(settings)
+	if err != nil {
+		return err
+	}
+	if v.ShowRequest {
+		return showRequest(c, agent.Request(advice, "CHECKOUT"))
+	}
+	var proposal *advisor.Proposal
+	out := proposalFolder(settings)
+	ended := c.deliver(out, func() (r *report.Report, err error) {
+		fmt.Fprintf(c.Stderr, "Giving a copy of the working tree to %s. %s\n", agent.Destination(), agent.Caveat())
+		proposal, err = agent.Implement(ctx, advisor.Job{
+			Package: settings.Repo, Advice: advice, Protected: []string{settings.Suite, settings.Project},
+			Proposed: func(p *advisor.Proposal) error {
+				printProposal(c, p)
+				return p.Save(out)
+			},
+			Gate: func(ctx context.Context, dir, baseline, candidate string) *report.Report {
+				// The agent has finished, and the code that it wrote is about to run.
+				_ = os.Unsetenv(agent.KeyVariable())
+				progress := render.NewProgress(c.Stderr, c.Interactive)
+				defer progress.Close()
+				r = gate.Run(ctx, forCopy(*settings, dir, baseline, candidate), progress.Update)
+				return r
+			},
+		})
+		if err != nil {
+			return nil, err
+		}
+		return r, proposal.Save(out)
+	})
+	switch {
+	case errors.Is(ended, advisor.ErrNoChange):
+		printProposal(c, proposal)
+	case proposal != nil:
+		fmt.Fprintln(c.Stdout)
+		printAssessment(c, proposal.Assessment)
+		fmt.Fprintf(c.Stdout, "Your files are unchanged. The patch is %s; perfgate advisor apply applies it.\n", filepath.Join(out, advisor.PatchFile))
+	}
+	return ended
+}
+
+// forCopy turns the user's settings into those that compare two branches of a
+// copy of the package, at dir.
+func forCopy(s config.Settings, dir, baseline, candidate string) *config.Settings {
+	for _, path := range []*string{&s.Suite, &s.Project} {
+		if relative, err := filepath.Rel(s.Repo, *path); err == nil {
+			if _, err := os.Stat(filepath.Join(dir, relative)); err == nil {
+				*path = filepath.Join(dir, relative)
+			}
+		}
+	}
+	s.Repo, s.Out = dir, proposalFolder(&s)
+	s.Revisions = config.Revisions{Baseline: []string{baseline}, Candidate: []string{candidate}, Ignore: s.Ignore}
+	s.Targets, s.Comparisons, s.Accepted = nil, nil, nil
+	return &s
+}
+
+func printProposal(c *console, p *advisor.Proposal) {
+	if p.Summary != "" {
+		fmt.Fprintln(c.Stdout, "The agent says (unverified):")
+		printUnverified(c, p.Summary)
+	}
+	printPaths(c, "Left out of the patch, as checks, links or files of another package", p.LeftOut)
+	fmt.Fprintln(c.Stdout, advisor.Visible(string(p.Diff)))
+}
