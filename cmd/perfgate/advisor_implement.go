@@ -58,10 +58,16 @@ func (v *advisorImplementVerb) Run(ctx context.Context, c *console) error {
 	if v.ShowRequest {
 		return showRequest(c, agent.Request(advice, "CHECKOUT"))
 	}
+	if _, err := os.Stat(settings.Out); err != nil {
+		// Made as a run makes it, the folder stays hidden from Git when a run fills it.
+		if err := c.deliver(settings.Out, func() (*report.Report, error) { return nil, nil }); err != nil {
+			return err
+		}
+	}
 	var proposal *advisor.Proposal
 	out := proposalFolder(settings)
 	ended := c.deliver(out, func() (r *report.Report, err error) {
-		fmt.Fprintf(c.Stderr, "Giving a copy of the working tree to %s. %s\n", agent.Destination(), agent.Caveat())
+		fmt.Fprintf(c.Stderr, "Giving a copy of the working tree to %s.\n%s", agent.Destination(), agent.Caveat())
 		proposal, err = agent.Implement(ctx, advisor.Job{
 			Package: settings.Repo, Advice: advice, Protected: []string{settings.Suite, settings.Project},
 			Proposed: func(p *advisor.Proposal) error {

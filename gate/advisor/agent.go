@@ -68,12 +68,12 @@ func CommandAgent(line string) (*Agent, error) {
 	return &Agent{c}, c.validate()
 }
 
-// Caveat says what perfgate cannot promise of the agent; empty for a local program.
+// Caveat is a line on what perfgate cannot promise of the agent; empty for a local program.
 func (a *Agent) Caveat() string {
 	if a.isProgram() {
 		return ""
 	}
-	return "A tool behind HTTP may keep working after the request ends. One on another machine cannot see the checkout."
+	return "A tool behind HTTP may keep working after the request ends. One on another machine cannot see the checkout.\n"
 }
 
 // Request is what the agent is sent for a checkout at workspace.
