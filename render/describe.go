@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -13,7 +14,9 @@ import (
 func Describe(c *report.Comparison) string {
 	line := claim(c, plainVoice)
 	if change(c) != "" && c.Baseline != report.CeilingLabel {
-		line += ": " + Value(orZero(c.BaselineValue), c.Unit) + " → " + Value(orZero(c.CandidateValue), c.Unit)
+		if !digest.FromZero(c) {
+			line += ": " + beforeAndAfter(c)
+		}
 		facts := []string{"against " + plainVoice.name(c.Baseline)}
 		if bounds := interval(c); bounds != "" && bounds != "exact" {
 			facts = append(facts, "95% interval "+bounds)
@@ -31,11 +34,8 @@ func Describe(c *report.Comparison) string {
 	return inert(line)
 }
 
-func orZero(v *float64) float64 {
-	if v == nil {
-		return 0
-	}
-	return *v
+func beforeAndAfter(c digest.Row) string {
+	return optionalValue(c.BaselineValue, c.Unit) + " → " + optionalValue(c.CandidateValue, c.Unit)
 }
 
 // claim is a clause such as "parse is 31% slower".
@@ -97,6 +97,8 @@ func remark(c digest.Row) string {
 		return "accepted: " + c.Accepted
 	case c.TradeOff:
 		return "a trade-off: more memory for less time"
+	case c.Status == report.StatusInconclusive && !c.Gated:
+		return "not confirmed"
 	case c.Status == report.StatusInconclusive:
 		return "inconclusive: " + cmp.Or(c.Reason, "more evidence is needed")
 	}
@@ -127,7 +129,7 @@ func failureClaim(d *digest.Digest, f digest.Failure, v voice) string {
 // culpritCost says what a function gained, and what kind of work that is.
 func culpritCost(e *report.Explanation, c report.Culprit) string {
 	unit := e.Metric.Unit()
-	cost := Value(c.Before, unit) + " → " + Value(c.After, unit) + ", " + percent(float64(int(100*c.Share+0.5))/100) + " of the increase"
+	cost := Value(c.Before, unit) + " → " + Value(c.After, unit) + ", " + percent(math.Round(100*c.Share)/100) + " of the increase"
 	if activity := map[report.Activity]string{
 		report.ActivityGC:       "garbage collection",
 		report.ActivityCompile:  "compilation",

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
@@ -76,23 +77,32 @@ func against(d *digest.Digest, c digest.Row, v voice) string {
 }
 
 func tally(counts report.Counts) string {
-	var parts []string
-	for _, status := range []report.Status{
-		report.StatusFailed, report.StatusRegressed, report.StatusImproved, report.StatusUnchanged,
-		report.StatusInconclusive, report.StatusUnavailable, report.StatusAdded, report.StatusRemoved,
-	} {
-		if n := counts.ByStatus[status]; n > 0 {
-			parts = append(parts, number(n)+" "+string(status))
+	list := func(by map[report.Status]int) string {
+		var parts []string
+		for _, status := range []report.Status{
+			report.StatusFailed, report.StatusRegressed, report.StatusImproved, report.StatusUnchanged,
+			report.StatusInconclusive, report.StatusUnavailable, report.StatusAdded, report.StatusRemoved,
+		} {
+			if by[status] > 0 {
+				parts = append(parts, number(by[status])+" "+string(status))
+			}
 		}
+		return strings.Join(parts, ", ")
 	}
-	list := strings.Join(parts, ", ")
+	// The gated workloads must add up to the total that is stated.
+	gated, others := maps.Clone(counts.ByStatus), map[report.Status]int{}
+	gated[report.StatusAdded], gated[report.StatusRemoved] = 0, 0
+	gated[report.StatusUnavailable] = counts.Gated - counts.Settled - gated[report.StatusInconclusive]
+	for status, n := range counts.ByStatus {
+		others[status] = n - gated[status]
+	}
 	switch {
-	case list == "":
-		return ""
-	case counts.Gated == 0:
-		return "Workloads: " + list + "."
+	case counts.Gated > 0:
+		return fmt.Sprintf("%s of %s settled: %s%s.", number(counts.Settled), counted(counts.Gated, "workload"), list(gated), tagged("; also ", list(others)))
+	case list(others) != "":
+		return "Workloads: " + list(others) + "."
 	}
-	return fmt.Sprintf("%s of %s settled: %s.", number(counts.Settled), counted(counts.Gated, "workload"), list)
+	return ""
 }
 
 // maxBaselines bounds the baselines that a headline names.

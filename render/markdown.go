@@ -33,18 +33,24 @@ func Comment(r *report.Report, options CommentOptions) string {
 	d := digest.Of(r)
 	answer, grounds := headline(d, markdownVoice)
 	first := strings.TrimSpace(verdictMark(r.Verdict)+" **"+answer+"** "+grounds) + "\n"
+	// What is unsettled is in the open only when it is the reason for the verdict.
+	unsettled, undecided := comparisonTable(d, "unsettled comparison", keepUnsettled, d.Unsettled), &section{}
+	if d.Verdict == report.VerdictInconclusive {
+		unsettled, undecided = undecided, unsettled
+	}
 	sections := []*section{
 		reasonSection(d),
 		failureSection(d),
 		essential(titled("Regressions", comparisonTable(d, "regression", keepRegression, d.Regressed))),
 		titled("Accepted regressions", comparisonTable(d, "accepted regression", keepAccepted, d.Accepted)),
 		explanationSection(d),
-		unsettledSection(d),
+		titled("Not settled", undecided),
 		adviceSection(d),
-		narrativeSection(d, folded),
 		reproduceSection(d),
-		quotedNotes(d),
+		noteSection(d),
 		plotSection(d, options),
+		narrativeSection(d, folded),
+		foldedRows("Not settled", unsettled),
 		seriesSection(d),
 	}
 	sections = append(sections, detailSections(d)...)
@@ -64,6 +70,10 @@ func verdictMark(v report.Verdict) string {
 func titled(title string, s *section) *section {
 	s.head = "#### " + title + "\n\n" + s.head
 	return s
+}
+
+func foldedRows(summary string, s *section) *section {
+	return folded(summary+" ("+counted(s.count, "row")+")", s)
 }
 
 func essential(s *section) *section {
@@ -106,15 +116,6 @@ func sourceLink(d *digest.Digest, target string, at report.Location) string {
 	return link(Code(digest.Place(at)), d.Link(target, at))
 }
 
-// unsettledSection is in the open when it is the reason for the verdict.
-func unsettledSection(d *digest.Digest) *section {
-	table := comparisonTable(d, "unsettled comparison", keepUnsettled, d.Unsettled)
-	if d.Verdict == report.VerdictInconclusive {
-		return titled("Not settled", table)
-	}
-	return folded("Not settled ("+number(table.count)+")", table)
-}
-
 func reproduceSection(d *digest.Digest) *section {
 	title, command := nextStep(d)
 	if command == "" {
@@ -123,10 +124,10 @@ func reproduceSection(d *digest.Digest) *section {
 	return essential(titled(title, paragraph("command", keepFailure, Fence("sh", command))))
 }
 
-func quotedNotes(d *digest.Digest) *section {
-	return &section{noun: "note", keep: keepExplanation, count: len(d.Notes), item: func(i int) string {
-		return "> **Note:** " + prose(d.Notes[i]) + "\n>\n"
-	}}
+func noteSection(d *digest.Digest) *section {
+	return titled("Notes", &section{noun: "note", keep: keepExplanation, count: len(d.Notes), item: func(i int) string {
+		return "- " + prose(d.Notes[i]) + "\n"
+	}})
 }
 
 // plotSection shows the hosted plots, or else a chart that needs no hosting.

@@ -12,24 +12,15 @@ import (
 
 // detailSections are the folded parts, which a reviewer seldom needs.
 func detailSections(d *digest.Digest) []*section {
-	var times, memory []digest.Row
-	for _, c := range d.Unchanged {
-		if c.Metric == report.MetricBytes || c.Metric == report.MetricAllocations {
-			memory = append(memory, c)
-		} else {
-			times = append(times, c)
-		}
-	}
-	fold := func(summary string, s *section) *section { return folded(summary+" ("+number(s.count)+")", s) }
 	return []*section{
-		fold("Improved", comparisonTable(d, "improvement", keepPlot, d.Improved)),
-		fold("Not compared", uncomparedTable(d)),
-		fold("Unchanged", comparisonTable(d, "unchanged row", keepDetail, times)),
-		fold("Unchanged memory", comparisonTable(d, "unchanged memory row", keepDetail, memory)),
-		fold("Shown but not gated", comparisonTable(d, "ungated row", keepDetail, d.Ungated)),
-		fold("Dependencies that differ", dependencySection(d)),
-		fold("Caveats", caveatSection(d)),
-		fold("Targets that could not be prepared", brokenTargetSection(d)),
+		foldedRows("Improved", comparisonTable(d, "improvement", keepPlot, d.Improved)),
+		foldedRows("Not compared", uncomparedTable(d)),
+		foldedRows("Unchanged", comparisonTable(d, "unchanged row", keepDetail, d.Unchanged)),
+		foldedRows("Unchanged memory", comparisonTable(d, "unchanged memory row", keepDetail, d.UnchangedMemory)),
+		foldedRows("Shown but not gated", comparisonTable(d, "ungated row", keepDetail, d.Ungated)),
+		folded("Dependencies that differ", dependencySection(d)),
+		folded("Caveats", caveatSection(d)),
+		folded("Targets that could not be prepared", brokenTargetSection(d)),
 		folded("About this run", paragraph("run description", keepPlot, about(d)+key(d))),
 	}
 }
@@ -108,7 +99,7 @@ func key(d *digest.Digest) string {
 	if len(d.Comparisons) == 0 {
 		return ""
 	}
-	text := "- In a bar, `│` is no change, `●` the estimate and `─` its 95% interval; `«` and `»` are off the scale.\n"
+	text := "- In a bar, `│` is no change, `●` the estimate and `─` its 95% interval, with worse to the right; `«` and `»` are off the scale.\n"
 	if len(d.Quiet) > 0 {
 		text += "- `report.html` also has " + counted(len(d.Quiet), "ungated row") + " with no confirmed change, such as GC and compile time.\n"
 	}

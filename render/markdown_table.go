@@ -23,9 +23,6 @@ func tableHead(titles ...string) string {
 	return tableRow(names...) + tableRow(rules...)
 }
 
-// unbroken keeps a number beside its unit in a narrow column.
-func unbroken(text string) string { return strings.ReplaceAll(text, " ", "\u00a0") }
-
 // valueCell escapes only a provider's unit, since the others are our own words.
 func valueCell(v *float64, unit string) string {
 	text := optionalValue(v, unit)
@@ -45,7 +42,7 @@ func metricCell(m report.Metric) string {
 func pairCell(c digest.Row) string { return Cell(c.Baseline) + " → " + Cell(c.Candidate) }
 
 func comparisonTable(d *digest.Digest, noun string, keep int, rows []digest.Row) *section {
-	titles := []string{"Workload", "Metric", "Baseline:", "Candidate:", "Change", "95% interval", "Limit", unbroken("better ↔ worse")}
+	titles := []string{"Workload", "Metric", "Baseline:", "Candidate:", "Change", "95% interval", "Limit"}
 	remarks := slices.ContainsFunc(rows, func(c digest.Row) bool { return remark(c) != "" })
 	if d.ManyPairs {
 		titles = slices.Insert(titles, 1, "Compared")
@@ -55,19 +52,20 @@ func comparisonTable(d *digest.Digest, noun string, keep int, rows []digest.Row)
 	}
 	return &section{noun: noun, keep: keep, head: tableHead(titles...), count: len(rows), item: func(i int) string {
 		c := rows[i]
-		moved, picture, allowed := cmp.Or(change(c), missing), bar(c), limit(c)
+		moved, bounds, allowed := cmp.Or(change(c), missing), missing, limit(c)
 		if c.Status == report.StatusRegressed || c.Status == report.StatusImproved {
 			moved = "**" + moved + "**"
 		}
-		if picture != "" {
-			picture = "`" + picture + "`"
+		// The bar shares a cell with the interval, or a comment would scroll sideways.
+		if picture := bar(c); picture != "" {
+			bounds = "`" + picture + "`" + tagged("<br>", interval(c))
 		}
 		if c.Baseline == report.CeilingLabel {
 			allowed = Escape(allowed)
 		}
 		cells := []string{
 			Cell(c.Workload), metricCell(c.Metric), valueCell(c.BaselineValue, c.Unit), valueCell(c.CandidateValue, c.Unit),
-			moved, cmp.Or(interval(c), missing), allowed, picture,
+			moved, bounds, allowed,
 		}
 		if d.ManyPairs {
 			cells = slices.Insert(cells, 1, pairCell(c))
@@ -113,7 +111,7 @@ func seriesSection(d *digest.Digest) *section {
 	for _, t := range d.Targets {
 		titles = append(titles, Cell(t.Label)+":")
 	}
-	return folded("Across versions ("+number(len(all))+")", &section{
+	return folded("Across versions ("+counted(len(all), "workload")+")", &section{
 		noun: "version series row", keep: keepPlot, head: tableHead(titles...), count: len(all),
 		item: func(i int) string {
 			h := all[i]

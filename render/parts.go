@@ -30,7 +30,7 @@ func PartsOf(r *report.Report) Parts {
 		Grounds: grounds,
 		Findings: assemble("", []*section{
 			reasonSection(d), failureSection(d), explanationSection(d), titled("What to try", adviceList(d)),
-			narrativeSection(d, titled), titled("Targets that could not be prepared", brokenTargetSection(d)), quotedNotes(d),
+			titled("Targets that could not be prepared", brokenTargetSection(d)), noteSection(d), narrativeSection(d, titled),
 		}, "", most),
 		Provenance: assemble("", []*section{
 			paragraph("run description", keepPlot, about(d)),

@@ -97,7 +97,7 @@ func ratioTicks(low, high float64) []plot.Tick {
 		at, label := math.Log(ratio), signedPercent(ratio-1)
 		if ratio >= 2 {
 			label = number(int(ratio)) + "×"
-		} else if ratio <= 0.5 {
+		} else if ratio < 0.1 {
 			label = "1/" + number(int(math.Round(1/ratio))) + "×"
 		}
 		crowded := slices.ContainsFunc(ticks, func(t plot.Tick) bool { return math.Abs(t.Value-at) < (high-low)/12 })

@@ -32,7 +32,7 @@ func Terminal(w io.Writer, r *report.Report, colour bool) {
 	s.regressions(d, "warning", d.Accepted)
 	s.rows(d, "Not settled", styleYellow, d.Unsettled)
 	s.rows(d, "Improved", styleGreen, d.Improved)
-	s.rows(d, "Unchanged", "", digest.Leads(d.Unchanged, len(d.Unchanged)))
+	s.rows(d, "Unchanged", "", d.Unchanged)
 	s.rows(d, "Not compared", "", d.Uncompared)
 	s.rows(d, "Not gated", "", d.Ungated)
 	s.advice(d)
@@ -112,9 +112,8 @@ func (s *screen) rows(d *digest.Digest, title, style string, rows []digest.Row) 
 	s.heading(title)
 	var table [][]string
 	for _, c := range rows[:min(len(rows), maxListed)] {
-		values := optionalValue(c.BaselineValue, c.Unit) + " → " + optionalValue(c.CandidateValue, c.Unit)
 		cells := []string{
-			clip(c.Workload, 48), clip(metricName(c.Metric), 24), values, s.paint(style, cmp.Or(change(c), clip(string(c.Status), 16))),
+			clip(c.Workload, 48), clip(metricName(c.Metric), 24), beforeAndAfter(c), s.paint(style, cmp.Or(change(c), clip(string(c.Status), 16))),
 			s.paint(styleFaint, interval(c)), bar(c), clip(remark(c), 200),
 		}
 		if d.ManyPairs {

@@ -78,7 +78,7 @@ var (
 	markup = regexp.MustCompile("[\\\\`*\\[\\]<>|~&$]|\\b_+|_+\\b|://|(?i:www\\.)")
 	// GitHub finds these in the rendered text, where a backslash is no help.
 	reference  = regexp.MustCompile(`[@#:][\w+-]|(?i:gh-\d)`)
-	blockStart = regexp.MustCompile(`^(\d*)([-+=#.):])`)
+	blockStart = regexp.MustCompile(`^(\d+)([.)](?: |$))|^([-+=#:])`)
 	symbol     = regexp.MustCompile(`[^\pL]`)
 )
 
@@ -92,7 +92,7 @@ func Escape(text string) string {
 		last := len(found) - 1
 		return found[:last] + "&#8203;" + found[last:]
 	})
-	return blockStart.ReplaceAllString(text, `$1\$2`)
+	return blockStart.ReplaceAllString(text, `$1\$2$3`)
 }
 
 // prose is [Escape] for text of any length.

@@ -66,6 +66,8 @@ func Revision(r *report.Report, label string) string {
 	switch {
 	case t != nil && t.Kind == report.TargetWorkingTree:
 		return labelled(r, label, report.WorkingTree)
+	case t != nil && t.Kind == report.TargetRelease && t.Version != "" && strings.TrimPrefix(label, "v") != t.Version:
+		return labelled(r, label, t.Version)
 	case Commit(t) == "" || t.Kind == report.TargetRelease:
 		return label
 	}
@@ -78,7 +80,7 @@ func Revision(r *report.Report, label string) string {
 
 // labelled keeps a label that a group of baselines refers to.
 func labelled(r *report.Report, label, revision string) string {
-	if label != revision && slices.ContainsFunc(r.Pairings, func(p report.Pairing) bool {
+	if label != revision && !strings.ContainsAny(label, "=:") && slices.ContainsFunc(r.Pairings, func(p report.Pairing) bool {
 		return len(p.Baselines) > 1 && (p.Candidate == label || slices.Contains(p.Baselines, label))
 	}) {
 		return label + "=" + revision

@@ -25,7 +25,8 @@ type Digest struct {
 	// Unsettled rows are gated, and inconclusive or unavailable.
 	Unsettled []Row
 	Improved  []Row
-	Unchanged []Row
+	// UnchangedMemory is apart because there is so much of it.
+	Unchanged, UnchangedMemory []Row
 	// Uncompared rows are of workloads that one side lacks or cannot run.
 	Uncompared []Row
 	// Ungated rows count for nothing in the verdict and are still worth a line.
@@ -79,6 +80,8 @@ func (d *Digest) listFor(c Row) *[]Row {
 		return &d.Regressed
 	case c.Status == report.StatusImproved:
 		return &d.Improved
+	case c.Status == report.StatusUnchanged && (c.Metric == report.MetricBytes || c.Metric == report.MetricAllocations):
+		return &d.UnchangedMemory
 	case c.Status == report.StatusUnchanged:
 		return &d.Unchanged
 	default:
@@ -100,7 +103,7 @@ func Notable(c Row) bool {
 
 // Ordered lists every row, the most important first.
 func (d *Digest) Ordered() []Row {
-	return slices.Concat(d.failed, d.Regressed, d.Accepted, d.Unsettled, d.Improved, d.Uncompared, d.Unchanged, d.Ungated, d.Quiet)
+	return slices.Concat(d.failed, d.Regressed, d.Accepted, d.Unsettled, d.Improved, d.Uncompared, d.Unchanged, d.Ungated, d.UnchangedMemory, d.Quiet)
 }
 
 // rank orders workloads by the score of their leading metric, highest first.

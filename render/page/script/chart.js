@@ -14,6 +14,7 @@
  * @property {number} slots
  * @property {(slot: number) => string} name
  * @property {boolean} [sideways] Slots run down the side and values across.
+ * @property {number} [pitch] The height of a slot, when sideways.
  * @property {[number, number]} range
  * @property {(value: number) => string} tick
  * @property {(low: number, high: number, pixels: number) => number[]} [ticks]
@@ -66,7 +67,7 @@ function chartOptions(chart, width) {
   const margin = Math.min(width * 0.4, longest * 6.8 + 18);
   return {
     width,
-    height: sideways ? Math.min(slots * 20 + 50, 480) : 240,
+    height: sideways ? Math.min(slots * (chart.pitch ?? 20) + 50, 480) : 240,
     padding: [8, 28, 0, 0],
     legend: { show: false },
     cursor: { x: false, y: false, points: { show: false } },

@@ -1,7 +1,7 @@
 // Numbers and names in words. Rows arrive already worded; plots need their own.
 
 const wholeNumber = new Intl.NumberFormat('en', { maximumFractionDigits: 0 });
-const threeDigits = new Intl.NumberFormat('en', { minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
+const threeDigits = new Intl.NumberFormat('en', { minimumSignificantDigits: 3, maximumSignificantDigits: 3, roundingMode: 'halfEven' });
 const everyDigit = new Intl.NumberFormat('en', { maximumSignificantDigits: 15 });
 
 /** @param {number} value */
@@ -74,8 +74,13 @@ function lookOf(status) {
   }
 }
 
-/** @param {string} tag @param {string} status */
-function badge(tag, status) {
-  const { sign, tone } = lookOf(status);
+/** A row that is not gated has no part in the verdict, and so no colour. @param {Row} row @returns {Look} */
+function lookOfRow(row) {
+  const look = lookOf(row.status);
+  return row.limit ? look : { ...look, tone: 'dim' };
+}
+
+/** @param {string} tag @param {string} status @param {Look} [look] */
+function badge(tag, status, { sign, tone } = lookOf(status)) {
   return element(tag, { 'data-tone': tone }, `${sign} ${status.replace('_', ' ')}`);
 }

@@ -33,7 +33,7 @@ function intervalChart(all, open) {
   /** @param {number} ratio */
   const place = (ratio) => Math.asinh(Math.log(Math.max(ratio, 1e-9)) / 0.15);
   const marks = rows.map((row, slot) => /** @type {Mark} */ ({
-    slot, value: place(row.ratio ?? 1), look: lookOf(row.status),
+    slot, value: place(row.ratio ?? 1), look: lookOfRow(row),
     span: row.low === null || row.high === null ? undefined : [place(row.low), place(row.high)],
     describe: () => describeRow(row), open: () => open(row),
   }));
@@ -76,7 +76,7 @@ function distributionChart(index, evidence, measured) {
   const isCandidate = (target) => index.pairs.some((pair) => pair.candidate === index.targets[target]);
   const [baseline, candidate] = [{ sign: '○', tone: 'dim' }, { sign: '●', tone: 'other' }];
   return {
-    title: `Each worker's ${metricName(measured.metric)}`, slots: groups.length, sideways: true, name,
+    title: `Each worker's ${metricName(measured.metric)}`, slots: groups.length, sideways: true, pitch: Math.max(20, Math.min(70, 190 / groups.length)), name,
     ...valueAxis(groups.flatMap((g) => g.values), unit),
     marks: groups.flatMap(({ values, target }, slot) => values.map((value, i) => ({
       slot: slot + ((i + 0.5) / values.length - 0.5) * 0.5, value, look: isCandidate(target) ? candidate : baseline,
@@ -123,11 +123,13 @@ function curvesOf(evidence) {
 
 /** @param {Index} index @param {ReturnType<typeof curvesOf>} curves @returns {Chart | string} */
 function curveChart(index, curves) {
-  const marks = index.targets.flatMap((target, slot) => curves.flatMap((curve, i) => {
+  const marks = index.targets.flatMap((target, slot) => curves.flatMap((curve) => {
     const [value, original] = [curve.values[slot], curve.measured.series[slot]];
-    return value === null || original === null ? [] : [{
-      // Curves often coincide at 1, so their marks stand side by side.
-      slot: slot + (i - (curves.length - 1) / 2) * Math.min(0.2, 0.024 * index.targets.length), value, look: curve,
+    if (value === null || original === null) return [];
+    // Curves often coincide at 1, where their marks stand side by side.
+    const near = curves.filter((other) => Math.abs((other.values[slot] ?? 0) - value) < 0.005 * value);
+    return [{
+      slot: slot + (near.indexOf(curve) - (near.length - 1) / 2) * Math.min(0.2, 0.024 * index.targets.length), value, look: curve,
       describe: () => `${target}, ${metricName(curve.metric)}: ${formatOriginal(original, curve.measured.unit)}, ${value.toFixed(2)}× its minimum`,
     }];
   }));
@@ -138,7 +140,7 @@ function curveChart(index, curves) {
     range: rangeOf([1.1, ...marks.map((mark) => mark.value)], 0), tick: (value) => `${digits(value)}×`,
     lines: curves, key: curves.map((curve) => [curve, metricName(curve.metric)]),
     hint: unbounded.length === 0 ? '1× is the best of all targets.'
-      : `The minimum of ${unbounded.map((c) => metricName(c.metric)).join(' and ')} is zero: zero is drawn at 1×, and only the table has larger values.`,
+      : `The minimum of ${new Intl.ListFormat('en').format(unbounded.map((c) => metricName(c.metric)))} is zero: zero is drawn at 1×, and only the table has larger values.`,
   };
 }
 

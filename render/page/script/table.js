@@ -124,12 +124,12 @@ class ComparisonTable {
     return element('tr', {},
       element('td', {}, tick),
       element('th', { scope: 'row' }, name, element('div', { class: 'hint' }, row.remark)),
-      badge('td', row.status),
+      badge('td', row.status, lookOfRow(row)),
       element('td', {}, metricName(row.metric)),
       element('td', { class: 'pair' }, `${shorten(pair.baseline, 24)} → ${shorten(pair.candidate, 24)}`),
       element('td', { class: 'number' }, formatValue(row.before, row.unit)),
       element('td', { class: 'number', 'data-label': '→' }, formatValue(row.after, row.unit)),
-      element('td', moved ? { 'data-tone': lookOf(row.status).tone } : {}, row.change),
+      element('td', moved ? { 'data-tone': lookOfRow(row).tone } : {}, row.change),
       element('td', { 'data-tone': 'dim' }, row.interval),
       element('td', { 'data-tone': 'dim', ...(row.limit && { 'data-label': 'limit' }) }, row.limit || 'not gated'));
   }
