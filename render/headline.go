@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
@@ -22,6 +23,9 @@ func headline(d *digest.Digest, v voice) (answer, grounds string) {
 	var sentences []string
 	if d.Verdict == report.VerdictFailed && len(d.Regressed) > 0 {
 		sentences = append(sentences, "Also, "+against(d, d.Regressed[0], v)+".")
+	}
+	if d.Verdict == report.VerdictInconclusive && len(d.Unsettled) > 0 && digest.Harm(d.Unsettled[0]) > math.Log1p(d.Unsettled[0].Limit) {
+		sentences = append(sentences, "Most suspect: "+against(d, d.Unsettled[0], v)+".")
 	}
 	if len(d.Improved) > 0 {
 		sentences = append(sentences, "Best gain: "+against(d, d.Improved[0], v)+".")
@@ -119,10 +123,10 @@ func coverage(d *digest.Digest, v voice) string {
 	}
 	var parts []string
 	for _, b := range baselines[max(0, len(baselines)-maxBaselines):] {
-		parts = append(parts, v.name(clip(b.Label, 40))+" "+number(b.Ran))
+		parts = append(parts, v.name(clip(b.Label, 40))+" ("+number(b.Ran)+" of "+number(total)+")")
 	}
 	if older := len(baselines) - maxBaselines; older > 0 {
 		parts = append(parts, "and "+number(older)+" older not listed")
 	}
-	return fmt.Sprintf("Workloads that each baseline could run, of %s: %s.", number(total), strings.Join(parts, ", "))
+	return "Workloads that each baseline could run: " + strings.Join(parts, ", ") + "."
 }

@@ -41,39 +41,37 @@ func metricCell(m report.Metric) string {
 
 func pairCell(c digest.Row) string { return Cell(c.Baseline) + " → " + Cell(c.Candidate) }
 
+// comparisonTable stacks related facts in one cell, since a comment is narrow.
+// When rows have remarks it stacks more, to make room for them.
 func comparisonTable(d *digest.Digest, noun string, keep int, rows []digest.Row) *section {
-	titles := []string{"Workload", "Metric", "Baseline:", "Candidate:", "Change", "95% interval", "Limit"}
+	head := tableHead("Workload", "Metric", "Baseline:", "Candidate:", "Change", "95% interval", "Limit")
 	remarks := slices.ContainsFunc(rows, func(c digest.Row) bool { return remark(c) != "" })
-	if d.ManyPairs {
-		titles = slices.Insert(titles, 1, "Compared")
-	}
 	if remarks {
-		titles = append(titles, "Note")
+		head = tableHead("Workload", "Change", "95% interval", "Limit", "Note")
 	}
-	return &section{noun: noun, keep: keep, head: tableHead(titles...), count: len(rows), item: func(i int) string {
+	return &section{noun: noun, keep: keep, head: head, count: len(rows), item: func(i int) string {
 		c := rows[i]
-		moved, bounds, allowed := cmp.Or(change(c), missing), missing, limit(c)
+		name, moved, bounds, allowed := Cell(c.Workload), cmp.Or(change(c), missing), missing, limit(c)
+		before, after := valueCell(c.BaselineValue, c.Unit), valueCell(c.CandidateValue, c.Unit)
+		if d.ManyPairs {
+			name += "<br>" + pairCell(c)
+		}
 		if c.Status == report.StatusRegressed || c.Status == report.StatusImproved {
 			moved = "**" + moved + "**"
 		}
-		// The bar shares a cell with the interval, or a comment would scroll sideways.
 		if picture := bar(c); picture != "" {
 			bounds = "`" + picture + "`" + tagged("<br>", interval(c))
 		}
 		if c.Baseline == report.CeilingLabel {
-			allowed = Escape(allowed)
+			allowed = before
 		}
-		cells := []string{
-			Cell(c.Workload), metricCell(c.Metric), valueCell(c.BaselineValue, c.Unit), valueCell(c.CandidateValue, c.Unit),
-			moved, bounds, allowed,
+		if !remarks {
+			return tableRow(name, metricCell(c.Metric), before, after, moved, bounds, allowed)
 		}
-		if d.ManyPairs {
-			cells = slices.Insert(cells, 1, pairCell(c))
+		if change(c) != "" {
+			moved += "<br>" + strings.ReplaceAll(before+" → "+after, " ", "\u00a0")
 		}
-		if remarks {
-			cells = append(cells, Escape(clip(remark(c), 300)))
-		}
-		return tableRow(cells...)
+		return tableRow(name+" "+metricCell(c.Metric), moved, bounds, allowed, Escape(clip(remark(c), 300)))
 	}}
 }
 

@@ -66,6 +66,7 @@ func versionsFigure(d *digest.Digest) []figure {
 		p.Y.Min = min(p.Y.Min, logRatio(0.94))
 		p.Y.Max = max(p.Y.Max, logRatio(1.06))
 		p.Y.Max += (p.Y.Max - p.Y.Min) / 2
-		p.Y.Label.Text, p.Legend.Top, p.Legend.Left = "change from the oldest version", true, true
+		p.Y.Label.Text = "change from its oldest version"
+		p.Legend.Top, p.Legend.Left, p.Legend.Padding, p.Legend.XOffs = true, true, 4, 6
 	}}}
 }

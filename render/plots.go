@@ -93,7 +93,7 @@ func (f figure) svg(t theme) []byte {
 // ratioTicks marks an axis that holds the logarithms of ratios.
 func ratioTicks(low, high float64) []plot.Tick {
 	ticks := []plot.Tick{{Value: 0, Label: "0%"}}
-	for _, ratio := range []float64{1e3, 1e-3, 100, 0.01, 10, 0.1, 2, 0.5, 5, 0.2, 3, 1.5, 0.75, 1.25, 1.1, 0.9, 1.05, 0.95, 1.02, 0.98, 1e5, 1e-5} {
+	for _, ratio := range []float64{1e3, 1e-3, 100, 0.01, 10, 0.1, 2, 0.5, 5, 0.2, 3, 1.5, 0.75, 1.25, 1.1, 0.9, 1.05, 0.95, 1.15, 0.85, 1.02, 0.98, 1e5, 1e-5} {
 		at, label := math.Log(ratio), signedPercent(ratio-1)
 		if ratio >= 2 {
 			label = number(int(ratio)) + "×"

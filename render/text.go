@@ -76,8 +76,10 @@ func excerpt(message string) []string {
 var (
 	// An underscore inside a word is no markup, and reads better left alone.
 	markup = regexp.MustCompile("[\\\\`*\\[\\]<>|~&$]|\\b_+|_+\\b|://|(?i:www\\.)")
-	// GitHub finds these in the rendered text, where a backslash is no help.
-	reference  = regexp.MustCompile(`[@#:][\w+-]|(?i:gh-\d)`)
+	// GitHub finds these in the rendered text, where a backslash is no help and
+	// a zero-width space is.
+	reference  = regexp.MustCompile(`[@#]\b|(?i:gh-)\b`)
+	emoji      = regexp.MustCompile(`(:[\w+-]+)+:`)
 	blockStart = regexp.MustCompile(`^(\d+)([.)](?: |$))|^([-+=#:])`)
 	symbol     = regexp.MustCompile(`[^\pL]`)
 )
@@ -85,12 +87,11 @@ var (
 // Escape makes text stay text on one line of GitHub's Markdown: no markup,
 // link, mention, issue reference or emoji comes of it.
 func Escape(text string) string {
-	text = markup.ReplaceAllStringFunc(strings.TrimSpace(plain(text)), func(found string) string {
-		return symbol.ReplaceAllString(found, `\$0`)
+	text = emoji.ReplaceAllStringFunc(strings.TrimSpace(plain(text)), func(found string) string {
+		return strings.Replace(found, ":", ":\u200b", strings.Count(found, ":")-1)
 	})
-	text = reference.ReplaceAllStringFunc(text, func(found string) string {
-		last := len(found) - 1
-		return found[:last] + "&#8203;" + found[last:]
+	text = markup.ReplaceAllStringFunc(reference.ReplaceAllString(text, "$0\u200b"), func(found string) string {
+		return symbol.ReplaceAllString(found, `\$0`)
 	})
 	return blockStart.ReplaceAllString(text, `$1\$2$3`)
 }

@@ -128,7 +128,7 @@ func interval(c digest.Row) string {
 	}
 	low, high := c.Interval[0], c.Interval[1]
 	switch {
-	case low == high:
+	case high-low <= 1e-9*high:
 		return "exact"
 	case c.Ratio != nil && *c.Ratio >= 2:
 		return digits(low) + "× to " + digits(high) + "×"

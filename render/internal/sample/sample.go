@@ -36,15 +36,15 @@ func Pair() *report.Report {
 	}
 }
 
-// Add appends a workload with a cost for each target, measured in two rounds
-// of which the second is on a machine a tenth slower. Noise is relative.
+// Add appends a workload with a cost for each target, measured in three rounds
+// on a machine whose speed drifts. Noise is relative.
 func Add(r *report.Report, name string, noise float64, costs ...Cost) *report.Workload {
 	random := rand.New(rand.NewPCG(1, uint64(len(r.Workloads))))
 	w := report.Workload{
 		ID: "id:" + name, Name: name, Kind: report.KindBenchmark,
 		Location: &report.Location{File: "benchmark/benchmarks.jl", Line: 10 + len(r.Workloads)},
 	}
-	for _, drift := range []float64{1, 1.1} {
+	for _, drift := range []float64{1, 1.1, 0.95} {
 		round := report.Round{Readings: map[string]report.Readings{}}
 		for i, cost := range costs {
 			readings := report.Readings{}
@@ -75,7 +75,7 @@ func PullRequest() *report.Report {
 	Add(r, "parse/floats", 0.01, Cost{12400, 0}, Cost{31000, 3200})
 	Add(r, "parse/ints", 0.01, Cost{52, 0}, Cost{52.2, 0})
 	Add(r, "write/floats", 0.01, Cost{9.1e4, 2 << 20}, Cost{4.4e4, 1 << 20})
-	noisy := Add(r, "read/file", 0.3, Cost{3.3e8, 8192}, Cost{3.5e8, 8192})
+	noisy := Add(r, "read/file", 0.4, Cost{3.3e8, 8192}, Cost{3.5e8, 8192})
 	noisy.Kind, noisy.Package, noisy.Notes = report.KindScenario, "Readers", []string{"it reads a file"}
 	Add(r, "parse/bools", 0.01, Cost{18, 0}, Cost{18, 0}).Problems = map[string]report.Problem{"main": {Cause: report.CauseAbsent}}
 	r.Dependencies = []report.Dependency{{Name: "Dates", Versions: map[string]string{"main": "1.10.0", "pr": "1.11.0"}}}

@@ -26,6 +26,7 @@
  */
 
 const chartFont = '12px system-ui, sans-serif';
+const letterWidth = 6.8;
 
 /** The outline of each sign, around the origin; the others are circles. @type {Record<string, number[][]>} */
 const outlines = {
@@ -48,9 +49,9 @@ function showChart(host, chart) {
       return;
     }
     const stage = element('div', { tabindex: '0', role: 'application', 'aria-label': `${chart.title}. Arrow keys read each point.` });
-    const readout = element('p', { class: 'readout hint', role: 'status' }, chart.hint);
+    const readout = element('span', { class: 'readout hint', role: 'status' }, 'Point at a mark to read it.');
     const key = (chart.key ?? []).map(([look, text]) => element('span', { 'data-tone': look.tone }, `${look.sign} ${text}`));
-    host.replaceChildren(stage, element('div', { class: 'key' }, ...key), readout);
+    host.replaceChildren(stage, element('div', { class: 'key' }, ...key, readout), sentence(chart.hint));
     const data = [Array.from({ length: chart.slots }, (_, i) => i), ...(chart.lines?.map((line) => line.values) ?? [Array(chart.slots).fill(null)])];
     const plot = new uPlot(chartOptions(chart, host.clientWidth), /** @type {uPlot.AlignedData} */ (data), stage);
     plots.set(host, plot);
@@ -63,11 +64,13 @@ function chartOptions(chart, width) {
   const { sideways, slots, ticks } = chart;
   const [ink, rule] = [colourOf('dim'), colourOf('rule')];
   const axis = { stroke: ink, font: chartFont, ticks: { show: false }, grid: { stroke: rule, width: 1 } };
-  const longest = Math.max(6, ...Array.from({ length: Math.min(slots, 60) }, (_, i) => chart.name(i).length));
-  const margin = Math.min(width * 0.4, longest * 6.8 + 18);
+  const longest = Math.min(14, Math.max(...Array.from({ length: Math.min(slots, 60) }, (_, i) => chart.name(i).length)));
+  const height = !sideways ? 240 : Math.min(slots * (chart.pitch ?? 19) + 50, slots > 40 && !chart.pitch ? 420 : 2000);
+  /** Rows are named only if all can be, since a name would seem to label its neighbours too. @param {number} rows */
+  const named = (rows) => rows * 14 <= height - 38;
   return {
     width,
-    height: sideways ? Math.min(slots * (chart.pitch ?? 20) + 50, 480) : 240,
+    height,
     padding: [8, 28, 0, 0],
     legend: { show: false },
     cursor: { x: false, y: false, points: { show: false } },
@@ -76,13 +79,15 @@ function chartOptions(chart, width) {
       y: { ori: sideways ? 0 : 1, range: () => chart.range },
     },
     axes: [{
-      ...axis, side: sideways ? 3 : 2, size: sideways ? margin : 30, grid: { show: false },
-      splits: (plot, _, low, high) => {
-        const room = (sideways ? plot.bbox.height / 14 : plot.bbox.width / (Math.min(longest, 14) * 7 + 8)) / devicePixelRatio;
+      ...axis, side: sideways ? 3 : 2, grid: { show: false },
+      size: (_, labels) => (sideways ? 18 + letterWidth * Math.max(4, ...(labels ?? []).map((label) => label.length)) : 30),
+      splits: (_, __, low, high) => {
+        const room = !sideways ? (width - 100) / (longest * letterWidth + 8) : named(high - low) ? high - low : 6;
         const step = Math.max(1, Math.ceil((high - low) / room));
         return Array.from({ length: Math.ceil((high - low) / step) }, (_, i) => Math.ceil(low) + i * step).filter((slot) => slot < slots);
       },
-      values: (_, splits) => splits.map((slot) => shorten(chart.name(slot), sideways ? Math.floor((margin - 12) / 6.8) : 14)),
+      values: ({ scales: { x: { min = 0, max = 0 } } }, splits) => splits.map((slot) => (!sideways ? shorten(chart.name(slot), longest)
+        : named(max - min) ? shorten(chart.name(slot), Math.floor(width * 0.38 / letterWidth)) : `row ${wholeNumber.format(slot + 1)}`)),
     }, {
       ...axis, side: sideways ? 2 : 3, size: sideways ? 30 : 72, space: sideways ? 80 : 36,
       ...(ticks && { splits: (plot, _, low, high) => ticks(low, high, plot.bbox.width / devicePixelRatio) }),

@@ -108,13 +108,13 @@ class FlameControls {
     const moved = (node) => Math.abs(gain(node)) > 0.02 * total;
     /** @type {Record<string, FlameStyle['fill']>} */
     const fills = {
-      change: (node) => (moved(node) ? [gain(node) > 0 ? 'worse' : 'better', Math.abs(gain(node)) / Math.max(node.value, node.other)] : ['dim', 0.1]),
-      owner: ({ frame }) => (frame.activity ? ['unsure', 0.8] : frame.own ? ['better', 0.5] : ['dim', 0.1]),
+      change: (node) => (moved(node) ? [gain(node) > 0 ? 'worse' : 'better', Math.abs(gain(node)) / Math.max(node.value, node.other)] : ['dim', 0.25]),
+      owner: ({ frame }) => (frame.activity ? ['unsure', 0.8] : frame.own ? ['better', 0.5] : ['dim', 0.25]),
       file: ({ frame }) => {
         const hash = [...frame.file].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 9973, 0);
         return [['better', 'good', 'unsure', 'other', 'worse'][hash % 5], 0.2 + (hash % 3) * 0.3];
       },
-      self: (node) => (tree.selfOf(node) > 0.002 * total ? ['worse', Math.sqrt(tree.selfOf(node) / total)] : ['dim', 0.1]),
+      self: (node) => (tree.selfOf(node) > 0.002 * total ? ['worse', Math.sqrt(tree.selfOf(node) / total)] : ['dim', 0.25]),
     };
     const found = text.trim() ? tree.search(text.trim()) : null;
     this.found = !found ? '' : found.weight > 0 ? `Matching frames hold ${amount(found.weight)}, ${formatShare(found.weight / total)} of the whole.` : 'No frame matches.';

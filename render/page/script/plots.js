@@ -56,7 +56,7 @@ function intervalChart(all, open) {
       return change >= 100 ? `${Math.round(ratio)}×` : `${change > 0 ? '+' : change < 0 ? '−' : ''}${Math.abs(change)}%`;
     },
     key: distinct(rows.map((row) => row.status)).map((status) => [lookOf(status), status]),
-    hint: `Candidate against baseline, with 95% intervals. Point at a mark to read it; drag to zoom, double-click to fit.${
+    hint: `Candidate against baseline, with 95% intervals. Drag up or down to zoom, double-click to fit.${
       left > 0 ? ` Only the table has the ${counted(left, 'row')} with a zero or missing side.` : ''}`,
   };
 }
@@ -76,7 +76,7 @@ function distributionChart(index, evidence, measured) {
   const isCandidate = (target) => index.pairs.some((pair) => pair.candidate === index.targets[target]);
   const [baseline, candidate] = [{ sign: '○', tone: 'dim' }, { sign: '●', tone: 'other' }];
   return {
-    title: `Each worker's ${metricName(measured.metric)}`, slots: groups.length, sideways: true, pitch: Math.max(20, Math.min(70, 190 / groups.length)), name,
+    title: `Each worker's ${metricName(measured.metric)}`, slots: groups.length, sideways: true, pitch: Math.max(16, Math.min(70, 190 / groups.length)), name,
     ...valueAxis(groups.flatMap((g) => g.values), unit),
     marks: groups.flatMap(({ values, target }, slot) => values.map((value, i) => ({
       slot: slot + ((i + 0.5) / values.length - 0.5) * 0.5, value, look: isCandidate(target) ? candidate : baseline,

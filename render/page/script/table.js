@@ -1,6 +1,6 @@
 // The table of comparisons: its filters, its order and its pages.
 
-const pageSize = 50;
+const pageSize = 30;
 const collator = new Intl.Collator('en', { numeric: true });
 
 /** @type {Record<string, (a: Row, b: Row) => number>} */
@@ -46,7 +46,7 @@ class ComparisonTable {
     /** A value starts with "=", which tells it from "all". @param {string[]} values @param {(value: string) => string} [name] */
     const choices = (values, name = String) => [['', 'all'], ...distinct(values).map((value) => [`=${value}`, name(value)])];
     offer('filter-status', choices(rows.map((row) => row.status)));
-    offer('filter-metric', [['main', 'main rows'], ...choices(rows.map((row) => row.metric), metricName)]);
+    offer('filter-metric', [['main', 'main'], ...choices(rows.map((row) => row.metric), metricName)]);
     offer('filter-target', choices([...index.targets, ...index.pairs.map((pair) => pair.baseline)]));
     offer('filter-package', choices(index.workloads.map((w) => w.package)));
     offer('filter-collector', choices(index.workloads.map((w) => w.collector)));
@@ -102,7 +102,7 @@ class ComparisonTable {
   draw() {
     const [first, count] = [this.page * pageSize, this.visible.length];
     const rows = this.visible.slice(first, first + pageSize);
-    byId('rows').querySelector('tbody')?.replaceChildren(...rows.map((row) => this.line(row)));
+    byId('rows').querySelector('tbody')?.replaceChildren(...rows.flatMap((row) => this.lines(row)));
     const hidden = this.rows.length - count;
     byId('shown').textContent = (count > pageSize ? `${first + 1} to ${first + rows.length} of ` : '') + counted(count, 'row')
       + (hidden > 0 ? `; the filters hide ${wholeNumber.format(hidden)}.` : '.');
@@ -113,7 +113,7 @@ class ComparisonTable {
   }
 
   /** @param {Row} row */
-  line(row) {
+  lines(row) {
     const { workload, pair } = row;
     const tick = /** @type {HTMLInputElement} */ (element('input', { type: 'checkbox', 'aria-label': `Select ${workload.name}, ${metricName(row.metric)}, against ${pair.baseline}` }));
     tick.checked = this.selection.rows.has(row);
@@ -121,9 +121,9 @@ class ComparisonTable {
     const name = element('button', { type: 'button' }, shorten(workload.name, 160));
     name.onclick = () => this.open(row);
     const moved = row.status === 'regressed' || row.status === 'improved';
-    return element('tr', {},
+    const line = element('tr', { class: 'row' },
       element('td', {}, tick),
-      element('th', { scope: 'row' }, name, element('div', { class: 'hint' }, row.remark)),
+      element('th', { scope: 'row' }, name),
       badge('td', row.status, lookOfRow(row)),
       element('td', {}, metricName(row.metric)),
       element('td', { class: 'pair' }, `${shorten(pair.baseline, 24)} → ${shorten(pair.candidate, 24)}`),
@@ -132,5 +132,6 @@ class ComparisonTable {
       element('td', moved ? { 'data-tone': lookOfRow(row).tone } : {}, row.change),
       element('td', { 'data-tone': 'dim' }, row.interval),
       element('td', { 'data-tone': 'dim', ...(row.limit && { 'data-label': 'limit' }) }, row.limit || 'not gated'));
+    return row.remark ? [line, element('tr', { class: 'remark hint' }, element('td', {}), element('td', { colspan: '9' }, row.remark))] : [line];
   }
 }
