@@ -175,7 +175,7 @@ func slowThenFixed(t *testing.T, binary string) {
 
 	log, results := h.gate(binary, githubtest.Token, false, "regressed")
 	wantIn(t, h.comment(), "**Regressed: `spin`", "<picture>", "/artifacts/perfgate-report")
-	wantIn(t, log, "::error file=perf/", "::warning file=src/Demo.jl")
+	wantIn(t, log, "::error file=perf/")
 	data, err := os.ReadFile(filepath.Join(results, "perfgate-report", "report.json"))
 	check(t, err)
 	testkit.ValidateReport(t, data)

@@ -1,7 +1,9 @@
 package action
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -95,6 +97,35 @@ func TestRefusalsAndDryRunsKeepTheVerdict(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCancelledRunSavesItsReportAndLeavesTheCommentOutOfDate(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.push().measured(ratios{"parse": 1})
+	r := w.push()
+	r.prepare()
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	want(t, "the measuring step ends as cancelled", errors.Is(r.step("INPUT_TOKEN").Measure(cancelled), context.Canceled), true)
+	code, err := r.step().Publish(t.Context())
+	check(t, err)
+	want(t, "exit status", code, report.ExitCancelled)
+	wantIn(t, r.summary(), "Cancelled")
+	wantIn(t, w.comment(), "Out of date", "Passed")
+}
+
+func TestKilledRunNeverPublishesAnEarlierReport(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	first := w.push()
+	first.measured(ratios{"parse": 1})
+	r := w.push().with("out", first.output("report-dir"))
+	r.prepare()
+	code, err := r.step().Publish(t.Context())
+	check(t, err)
+	want(t, "exit status", code, report.ExitError)
+	wantIn(t, w.comment(), "ended without a report")
 }
 
 func TestPlotsOnABranch(t *testing.T) {

@@ -28,12 +28,12 @@ func Summarise(runner *githubactions.Action, text func(maxBytes int) string) {
 	}
 }
 
-// Verbatim keeps the runner from obeying any workflow command that print writes.
-func Verbatim(runner *githubactions.Action, print func()) {
+// Verbatim keeps the runner from obeying any workflow command in what write prints.
+func Verbatim(runner *githubactions.Action, write func()) {
 	token := rand.Text()
 	runner.IssueCommand(&githubactions.Command{Name: "stop-commands", Message: token})
 	defer runner.IssueCommand(&githubactions.Command{Name: token})
-	print()
+	write()
 }
 
 // annotator leaves out what GitHub would not show, and a second mark of a level on one line.

@@ -85,7 +85,7 @@ func Acceptances(ledgers []Ledger, r *report.Report, reason string) []report.Acc
 		case value == 0:
 			continue
 		case c.Ratio == nil:
-			acceptance.UpTo, acceptance.UpToValue = new(0.0), &value
+			acceptance.UpToValue = &value
 		default:
 			acceptance.UpTo = new(ratio - 1)
 		}

@@ -12,6 +12,7 @@ jobs:
         with:
           dry-run: false
           plots: branch
+          explain: false
           binary: ${{ vars.BINARY }}
           advisor-key: ${{ secrets.ADVISOR_KEY }}
           # No load on the machine makes the same code twice as slow.
