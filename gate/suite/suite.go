@@ -18,6 +18,8 @@ type Task struct {
 	Declare []worker.Request
 	// Evals is the number of evaluations in a sample, or 0 if any will do.
 	Evals int
+	// Samples is the fewest samples that a target must give over all its workers.
+	Samples int
 	// FreshState is true when every evaluation is set up on its own.
 	FreshState bool
 	// Cold is true when a worker can run it only once, compilation included.
