@@ -59,10 +59,10 @@ func (s *Store) Checkout(ctx context.Context, revision Revision, overlay Overlay
 		Depot: filepath.Join(entry.Dir, "depot"), Environments: filepath.Join(entry.Dir, "env"),
 		Ignores: func(path string) bool { return s.repo.Ignores(context.WithoutCancel(ctx), path) },
 	}
-	if err := errors.Join(s.repo.Export(ctx, listing, root), tree.Reset()); err != nil {
+	if err := errors.Join(s.repo.Export(ctx, listing, root), tree.Restore()); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot check out %s: %w", revision.Label, err), entry.Discard())
 	}
-	s.held = append(s.held, entry)
+	s.held, s.trees = append(s.held, entry), append(s.trees, tree)
 	revision.Version = file.Version
 	return &Checkout{Revision: revision, Root: root, Dir: tree.Dir, Package: file.Name, UUID: file.UUID, overlay: overlay, tree: tree}, nil
 }

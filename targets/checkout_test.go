@@ -193,14 +193,21 @@ func TestLaterRunSeesNothingThatAWorkloadWrote(t *testing.T) {
 
 	rotten := filepath.Join(root, "rotten")
 	when := must(os.Stat(rotten))(t).ModTime()
-	testkit.WriteFiles(t, root, tree{"src/Demo.jl": "changed", "rotten": "SOUND", "out/locked/file": "", "../depot/compiled/kept": ""})
+	testkit.WriteFiles(t, root, tree{"src/Demo.jl": "changed", "rotten": "SOUND", "out/locked/file": "", "../depot/compiled/kept": "code", "../depot/scratchspaces/data": ""})
 	check(t, errors.Join(os.Chtimes(rotten, when, when), os.Chmod(filepath.Join(root, "out", "locked"), 0o500),
 		os.Remove(filepath.Join(root, "deleted")), os.RemoveAll(filepath.Join(root, "data")), os.Symlink(repo.Dir, filepath.Join(root, "data"))))
 	check(t, s.Close())
 
-	equal(t, "folder", open(t, options, repo.Dir).checkout("working-tree").Root, root)
+	s = open(t, options, repo.Dir)
+	equal(t, "folder", s.checkout("working-tree").Root, root)
 	equal(t, "files and times", fingerprint(t, root), want)
-	equal(t, "depot", contents(t, filepath.Join(root, "..", "depot")), tree{"compiled/kept": ""})
+	depot := filepath.Join(root, "..", "depot")
+	equal(t, "depot", contents(t, depot), tree{"compiled/kept": "code"})
+
+	check(t, s.Close())
+	testkit.WriteFiles(t, depot, tree{"compiled/kept": "c0de"})
+	open(t, options).checkout("HEAD")
+	equal(t, "depot that was corrupted", contents(t, depot), tree{})
 }
 
 func TestRunsAtOnceShareNoFolder(t *testing.T) {

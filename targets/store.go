@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/perfgate-jl/perfgate/targets/internal/cache"
+	"github.com/perfgate-jl/perfgate/targets/internal/environment"
 	"github.com/perfgate-jl/perfgate/targets/internal/git"
 	"github.com/perfgate-jl/perfgate/targets/internal/project"
 )
@@ -52,6 +53,7 @@ type Store struct {
 	// scratch is deleted by Close, kept holds fetches, and held holds checkouts.
 	scratch, kept *cache.Entry
 	held          []*cache.Entry
+	trees         []*environment.Tree
 	// edited holds the working trees that differ from HEAD, and recent the last
 	// few commits' files. Both are keyed by Revision.Tree.
 	edited, recent map[string]git.Listing
@@ -110,6 +112,9 @@ func (s *Store) Close() error {
 	if s.repo != nil {
 		s.repo.Close()
 	}
+	for _, tree := range s.trees {
+		tree.Shelve()
+	}
 	var err error
 	if s.kept != nil && s.folders.Fetched() {
 		s.held, s.kept = append(s.held, s.kept), nil
@@ -122,7 +127,7 @@ func (s *Store) Close() error {
 	for _, entry := range s.held {
 		err = errors.Join(err, entry.Release())
 	}
-	s.scratch, s.kept, s.held = nil, nil, nil
+	s.scratch, s.kept, s.held, s.trees = nil, nil, nil, nil
 	for _, c := range []*cache.Cache{s.prepared, s.fetched} {
 		if c != nil {
 			err = errors.Join(err, c.Trim())

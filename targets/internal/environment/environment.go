@@ -73,13 +73,23 @@ type Tree struct {
 	built    map[string]bool
 }
 
-// Reset deletes what an earlier run's workloads may have left outside the
-// export. Compiled code stays.
-func (t *Tree) Reset() error {
-	if info, err := os.Lstat(t.Depot); err == nil && !info.IsDir() {
-		_ = os.Remove(t.Depot)
+// Restore readies the private folders for a run. A depot that has changed since
+// it was shelved is emptied: Julia throws on some corrupt compiled files, and
+// the package would get the blame.
+func (t *Tree) Restore() error {
+	err := cache.RemoveAll(t.Environments)
+	if !cache.Intact(t.Depot) {
+		err = errors.Join(err, cache.RemoveAll(t.Depot))
 	}
-	return errors.Join(cache.RemoveAll(t.Environments), cache.RemoveAll(filepath.Join(t.Depot, "scratchspaces")), os.MkdirAll(t.Depot, 0o755))
+	return errors.Join(err, os.MkdirAll(t.Depot, 0o755))
+}
+
+// Shelve keeps the compiled code for a later run, and drops the workloads'
+// scratch spaces. If that fails, the later run compiles again.
+func (t *Tree) Shelve() {
+	if cache.RemoveAll(filepath.Join(t.Depot, "scratchspaces")) == nil {
+		_ = cache.Seal(t.Depot)
+	}
 }
 
 // Side is a checkout on one Julia.

@@ -145,12 +145,6 @@ type saved struct {
 	Made       time.Time `toml:"made"`
 }
 
-const (
-	answersFile = "answers.toml"
-	// sealFile holds a digest of the answers, which tells a corrupt copy.
-	sealFile = "answers.digest"
-)
-
 // ask returns Pkg's answers, from the cache while they still hold.
 func (p Preparer) ask(ctx context.Context, julia worker.Julia, questions []string, log string) ([]answer, error) {
 	key := append([]string{resolveScript, identity(julia), os.Getenv("JULIA_DEPOT_PATH"), os.Getenv("JULIA_PKG_OFFLINE")}, questions...)
@@ -158,24 +152,25 @@ func (p Preparer) ask(ctx context.Context, julia worker.Julia, questions []strin
 	if err != nil {
 		return nil, err
 	}
-	if answers := recall(entry.Dir); len(answers) == len(questions) {
+	path := filepath.Join(entry.Dir, "answers.toml")
+	if answers := recall(path); len(answers) == len(questions) {
 		return answers, entry.Release()
 	}
 	answers, err := runPkg(ctx, julia, entry.Dir, questions, log)
 	if err != nil || slices.ContainsFunc(answers, func(a answer) bool { return a.Manifest == nil }) {
 		return answers, errors.Join(err, entry.Discard())
 	}
-	text, err := toml.Marshal(saved{Answers: answers, Registries: registry.State(), Made: time.Now()})
-	return answers, errors.Join(err, files.Write(filepath.Join(entry.Dir, answersFile), text),
-		files.Write(filepath.Join(entry.Dir, sealFile), []byte(cache.Key(string(text)))), entry.Release())
+	err = project.Write(path, saved{Answers: answers, Registries: registry.State(), Made: time.Now()})
+	return answers, errors.Join(err, cache.Seal(path), entry.Release())
 }
 
-// recall returns nil unless the folder has answers that still hold.
-func recall(dir string) []answer {
-	text, _ := os.ReadFile(filepath.Join(dir, answersFile))
-	seal, _ := os.ReadFile(filepath.Join(dir, sealFile))
+// recall returns nil unless the file has answers that still hold.
+func recall(path string) []answer {
 	var kept saved
-	if string(seal) != cache.Key(string(text)) || toml.Unmarshal(text, &kept) != nil ||
+	if !cache.Intact(path) {
+		return nil
+	}
+	if _, err := toml.DecodeFile(path, &kept); err != nil ||
 		time.Since(kept.Made).Abs() > answerLife || kept.Registries != registry.State() {
 		return nil
 	}
