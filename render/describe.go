@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/render/internal/digest"
@@ -105,6 +107,23 @@ func remark(c digest.Row) string {
 	return c.Reason
 }
 
+// commonRemark is the remark that every row has, unless they differ.
+func commonRemark(rows []digest.Row) (common string, differ bool) {
+	if len(rows) == 0 {
+		return "", false
+	}
+	common = remark(rows[0])
+	if slices.ContainsFunc(rows, func(c digest.Row) bool { return remark(c) != common }) {
+		return "", true
+	}
+	return common, false
+}
+
+func capitalised(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
 // causeWords completes "The workload ...".
 func causeWords(cause report.Cause) string {
 	return cmp.Or(map[report.Cause]string{
@@ -138,69 +157,4 @@ func culpritCost(e *report.Explanation, c report.Culprit) string {
 		cost += ", mostly " + activity
 	}
 	return cost
-}
-
-// Reproduce is the shell command that measures the rows' workloads again, on
-// the same code and with the same settings. With no rows it repeats the run
-// on every workload. It is to be run at the root of the repository.
-func Reproduce(r *report.Report, rows ...report.Comparison) string {
-	var baselines, candidates, only []string
-	for i := range rows {
-		baselines = append(baselines, digest.Baselines(r, &rows[i])...)
-		candidates = append(candidates, rows[i].Candidate)
-		only = append(only, digest.Only(rows[i].Workload))
-	}
-	if len(rows) == 0 {
-		for _, p := range r.Pairings {
-			baselines = append(baselines, p.Baselines...)
-			if p.Gated {
-				candidates = append(candidates, p.Candidate)
-			}
-		}
-	}
-	words := []string{digest.Command(r)}
-	for _, label := range distinct(baselines) {
-		words = append(words, digest.Option("baseline", digest.Revision(r, label)))
-	}
-	for _, label := range distinct(candidates) {
-		words = append(words, digest.Option("candidate", digest.Revision(r, label)))
-	}
-	return strings.Join(append(words, distinct(only)...), " ")
-}
-
-// distinct drops repeats and keeps the order.
-func distinct[T comparable](items []T) []T {
-	seen := map[T]bool{}
-	return slices.DeleteFunc(items, func(item T) bool {
-		defer func() { seen[item] = true }()
-		return seen[item]
-	})
-}
-
-// maxReproduced bounds the workloads in a command that is meant to be read.
-const maxReproduced = 10
-
-// nextStep is the command that repeats what most needs a second look, and a
-// few words on it. Both are empty when nothing does.
-func nextStep(d *digest.Digest) (title, command string) {
-	var rows []digest.Row
-	for _, f := range d.Failures {
-		rows = append(rows, f.Rows[0])
-	}
-	if rows = append(rows, d.Regressed...); len(rows) == 0 {
-		rows = d.Unsettled
-	}
-	leads := digest.Leads(rows, maxReproduced+1)
-	if len(leads) == 0 {
-		return "", ""
-	}
-	title = "Reproduce"
-	if len(leads) > maxReproduced {
-		title, leads = "Reproduce the first "+number(maxReproduced), leads[:maxReproduced]
-	}
-	picked := make([]report.Comparison, len(leads))
-	for i, c := range leads {
-		picked[i] = *c
-	}
-	return title, Reproduce(d.Report, picked...)
 }

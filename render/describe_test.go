@@ -111,3 +111,16 @@ func TestReproduceNamesTargetsThatDoNotMove(t *testing.T) {
 		t.Errorf("\n got %s\nwant %s", got, want)
 	}
 }
+
+func TestReproduceKeepsGroupsAndReferences(t *testing.T) {
+	r := sample.Release(2, 4)
+	r.Pairings = []report.Pairing{
+		{Baselines: []string{"v1.0.0", "v1.1.0"}, Aggregation: report.AggregateMinimum, Candidate: "HEAD", Gated: true},
+		{Baselines: []string{"v1.2.0"}, Candidate: "HEAD"},
+	}
+	const group = "perfgate run --baseline v1.0.0 --baseline v1.1.0 --aggregate minimum "
+	inOrder(t, terminal(judged(r)), group+"--candidate "+sample.Head+" --only 'group 0/case 1'\n")
+	if got := render.Reproduce(r); got != group+"--reference v1.2.0 --candidate "+sample.Head {
+		t.Error(got)
+	}
+}

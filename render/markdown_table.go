@@ -42,12 +42,14 @@ func metricCell(m report.Metric) string {
 func pairCell(c digest.Row) string { return Cell(c.Baseline) + " → " + Cell(c.Candidate) }
 
 // comparisonTable stacks related facts in one cell, since a comment is narrow.
-// When rows have remarks it stacks more, to make room for them.
+// When rows have different remarks it stacks more, to make room for them.
 func comparisonTable(d *digest.Digest, noun string, keep int, rows []digest.Row) *section {
 	head := tableHead("Workload", "Metric", "Baseline:", "Candidate:", "Change", "95% interval", "Limit")
-	remarks := slices.ContainsFunc(rows, func(c digest.Row) bool { return remark(c) != "" })
+	common, remarks := commonRemark(rows)
 	if remarks {
 		head = tableHead("Workload", "Change", "95% interval", "Limit", "Note")
+	} else if common != "" {
+		head = prose(capitalised(common)) + "\n\n" + head
 	}
 	return &section{noun: noun, keep: keep, head: head, count: len(rows), item: func(i int) string {
 		c := rows[i]

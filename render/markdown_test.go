@@ -151,7 +151,7 @@ func TestMermaidParses(t *testing.T) {
 	for _, r := range []*report.Report{judged(sample.PullRequest()), judged(awkward), poisoned, judged(sample.Release(20, 4)), crowd(100)} {
 		charts = append(charts, regexp.MustCompile("(?s)```mermaid\n(.*?)```").FindStringSubmatch(string(render.Markdown(r)))[1])
 	}
-	inOrder(t, charts[1], `"same`, `"same (2)"`)
+	inOrder(t, charts[1], `"· (regressed)"`, `"· (regressed) (2)"`)
 	// The parser must be able to refuse.
 	charts = append(charts, "xychart-beta\n bar [NaN]")
 	input, _ := json.Marshal(charts)

@@ -55,6 +55,9 @@ func mermaidChart(d *digest.Digest) string {
 	for _, c := range rows {
 		// Mermaid merges bars that have the same label.
 		label := mermaidText(rowLabel(d, c, 32))
+		if c.Status != report.StatusUnchanged {
+			label += " (" + mermaidText(clip(string(c.Status), 12)) + ")"
+		}
 		for n, name := 2, label; slices.Contains(labels, `"`+label+`"`); n++ {
 			label = fmt.Sprintf("%s (%d)", name, n)
 		}

@@ -111,10 +111,17 @@ func (s *screen) rows(d *digest.Digest, title, style string, rows []digest.Row) 
 	}
 	s.heading(title)
 	var table [][]string
+	// Remarks are long and often the same, so they follow the table as footnotes.
+	var remarks []string
 	for _, c := range rows[:min(len(rows), maxListed)] {
+		footnote := ""
+		if text := plainVoice.text(remark(c)); text != "" {
+			remarks = distinct(append(remarks, text))
+			footnote = "[" + number(slices.Index(remarks, text)+1) + "]"
+		}
 		cells := []string{
 			clip(c.Workload, 48), clip(metricName(c.Metric), 24), beforeAndAfter(c), s.paint(style, cmp.Or(change(c), clip(string(c.Status), 16))),
-			s.paint(styleFaint, interval(c)), bar(c), clip(remark(c), 200),
+			s.paint(styleFaint, interval(c)), bar(c), footnote,
 		}
 		if d.ManyPairs {
 			cells = slices.Insert(cells, 1, clip(c.Baseline, 24)+" → "+clip(c.Candidate, 24))
@@ -122,8 +129,16 @@ func (s *screen) rows(d *digest.Digest, title, style string, rows []digest.Row) 
 		table = append(table, cells)
 	}
 	s.table(table)
-	if rest := len(rows) - maxListed; rest > 0 {
-		s.line("  and " + number(rest) + " more, in report.md")
+	s.rest(len(rows))
+	for i, text := range remarks {
+		s.line("  [" + number(i+1) + "] " + text)
+	}
+}
+
+// rest announces the part of a list that was not shown.
+func (s *screen) rest(listed int) {
+	if listed > maxListed {
+		s.line("  and " + number(listed-maxListed) + " more, in report.md")
 	}
 }
 
@@ -139,9 +154,7 @@ func (s *screen) advice(d *digest.Digest) {
 		s.line("  " + subject + ": " + plainVoice.text(strings.TrimSpace(a.Observation+" "+a.Detail)))
 		s.line("    Try: " + plainVoice.text(a.Experiment))
 	}
-	if rest := len(d.Advice) - maxListed; rest > 0 {
-		s.line("  and " + number(rest) + " more, in report.md")
-	}
+	s.rest(len(d.Advice))
 	switch paragraphs, excuse := narration(d, plainVoice); {
 	case excuse != "":
 		s.line("  " + excuse)

@@ -35,6 +35,7 @@ type index struct {
 type pair struct {
 	Baseline  string `json:"baseline"`
 	Candidate string `json:"candidate"`
+	Aggregate string `json:"aggregate"`
 	Sides     []side `json:"sides"`
 }
 
@@ -186,12 +187,13 @@ func workloadOf(d *digest.Digest, w *report.Workload) workload {
 }
 
 func pairOf(r *report.Report, c digest.Row) pair {
-	p := pair{Baseline: c.Baseline, Candidate: c.Candidate}
+	pairing := digest.Pairing(r, c)
+	p := pair{Baseline: c.Baseline, Candidate: c.Candidate, Aggregate: digest.Aggregate(pairing)}
 	add := func(role, label string) {
 		revision := digest.Revision(r, label)
 		p.Sides = append(p.Sides, side{role, label, revision, digest.Option(role, revision)})
 	}
-	for _, label := range digest.Baselines(r, c) {
+	for _, label := range pairing.Baselines {
 		add("baseline", label)
 	}
 	add("candidate", c.Candidate)

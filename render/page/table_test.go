@@ -71,6 +71,14 @@ func TestPagesAndTargets(t *testing.T) {
 	b.reads(".row:first-child .pair", "v1.1.0 → HEAD")
 }
 
+func TestSelectingAGroup(t *testing.T) {
+	r := sample.Release(2, 3)
+	r.Pairings = []report.Pairing{{Baselines: []string{"v1.0.0", "v1.1.0"}, Aggregation: report.AggregateMean, Candidate: "HEAD", Gated: true}}
+	b := open(t, judged(r))
+	b.click(".row:first-child input")
+	b.holds("#command", "perfgate run --aggregate mean --baseline v1.0.0 --baseline v1.1.0 --candidate "+sample.Head+" --only 'group 0/case 1'")
+}
+
 func TestSelection(t *testing.T) {
 	r := sample.PullRequest()
 	sample.Add(r, "parse/dates/iso", 0, sample.Cost{Time: 1}, sample.Cost{Time: 1})

@@ -1,8 +1,8 @@
 package digest
 
 import (
+	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -64,43 +64,45 @@ func Command(r *report.Report) string {
 func Revision(r *report.Report, label string) string {
 	t := r.Target(label)
 	switch {
-	case t != nil && t.Kind == report.TargetWorkingTree:
-		return labelled(r, label, report.WorkingTree)
-	case t != nil && t.Kind == report.TargetRelease && t.Version != "" && strings.TrimPrefix(label, "v") != t.Version:
-		return labelled(r, label, t.Version)
-	case Commit(t) == "" || t.Kind == report.TargetRelease:
+	case t == nil:
+		return label
+	case t.Kind == report.TargetWorkingTree:
+		return report.WorkingTree
+	case t.Kind == report.TargetRelease && t.Version != "" && label != "v"+t.Version:
+		return t.Version
+	case t.Kind == report.TargetRelease || Commit(t) == "":
 		return label
 	}
 	// Another repository's commit means nothing without its source.
 	if at := strings.LastIndex(label, "@"); at > 0 && strings.Contains(label[:at], "/") && !strings.Contains(label, "@{") {
 		return label[:at+1] + t.Commit
 	}
-	return labelled(r, label, t.Commit)
+	return t.Commit
 }
 
-// labelled keeps a label that a group of baselines refers to.
-func labelled(r *report.Report, label, revision string) string {
-	if label != revision && !strings.ContainsAny(label, "=:") && slices.ContainsFunc(r.Pairings, func(p report.Pairing) bool {
-		return len(p.Baselines) > 1 && (p.Candidate == label || slices.Contains(p.Baselines, label))
-	}) {
-		return label + "=" + revision
-	}
-	return revision
-}
-
-// Baselines lists the targets behind a row's baseline.
-func Baselines(r *report.Report, c Row) []string {
-	switch {
-	case len(c.Members) > 0:
-		return c.Members
-	case r.Target(c.Baseline) != nil:
-		return []string{c.Baseline}
-	}
-	var labels []string
+// Pairing finds the pairing that a row came from. A group is narrowed to the
+// members that gave evidence.
+func Pairing(r *report.Report, c Row) report.Pairing {
 	for _, p := range r.Pairings {
-		if p.Candidate == c.Candidate && (p.Name == c.Baseline || c.Baseline == report.CeilingLabel) {
-			labels = append(labels, p.Baselines...)
+		label := strings.Join(p.Baselines, ", ")
+		if len(p.Baselines) > 1 {
+			label = cmp.Or(p.Name, string(cmp.Or(p.Aggregation, report.AggregateMedian))+"("+label+")")
+		}
+		if p.Candidate == c.Candidate && (label == c.Baseline || c.Baseline == report.CeilingLabel && p.Gated) {
+			if len(c.Members) > 0 {
+				p.Baselines = c.Members
+			}
+			return p
 		}
 	}
-	return labels
+	return report.Pairing{Baselines: []string{c.Baseline}, Candidate: c.Candidate}
+}
+
+// Aggregate is the option that makes a group of a command's baselines, or is
+// empty for a single baseline.
+func Aggregate(p report.Pairing) string {
+	if len(p.Baselines) < 2 {
+		return ""
+	}
+	return Option("aggregate", string(cmp.Or(p.Aggregation, report.AggregateMedian)))
 }

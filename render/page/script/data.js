@@ -7,7 +7,11 @@
  * @property {string} revision The name that still means it after branches move.
  * @property {string} option Its option on a command line, already quoted.
  *
- * @typedef {{baseline: string, candidate: string, sides: Side[]}} Pair
+ * @typedef {object} Pair
+ * @property {string} baseline
+ * @property {string} candidate
+ * @property {string} aggregate The option that makes a group of the baselines, or empty.
+ * @property {Side[]} sides
  *
  * @typedef {object} Workload
  * @property {string} id

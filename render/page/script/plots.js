@@ -26,7 +26,7 @@ function describeRow(row) {
 
 /** @param {Row[]} all @param {(row: Row) => void} open @returns {Chart | string} */
 function intervalChart(all, open) {
-  const rows = all.filter((row) => row.ratio !== null && row.ratio > 0).sort((a, b) => b.harm - a.harm);
+  const rows = all.filter((row) => row.ratio !== null && row.ratio > 0).sort((a, b) => Number(!a.limit) - Number(!b.limit) || b.harm - a.harm);
   if (rows.length === 0) return all.length === 0 ? 'No row matches the filters.' : 'None of these rows has a ratio to plot.';
   // The axis is fine near no change and logarithmic further out, so that one
   // tenfold change does not hide every 5% one.
@@ -56,7 +56,7 @@ function intervalChart(all, open) {
       return change >= 100 ? `${Math.round(ratio)}×` : `${change > 0 ? '+' : change < 0 ? '−' : ''}${Math.abs(change)}%`;
     },
     key: distinct(rows.map((row) => row.status)).map((status) => [lookOf(status), status]),
-    hint: `Candidate against baseline, with 95% intervals. Drag up or down to zoom, double-click to fit.${
+    hint: `Candidate against baseline, with 95% intervals; rows that are not gated come last, in grey. Drag up or down to zoom, double-click to fit.${
       left > 0 ? ` Only the table has the ${counted(left, 'row')} with a zero or missing side.` : ''}`,
   };
 }

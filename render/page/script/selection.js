@@ -30,9 +30,13 @@ class RowSelection {
 
   chosen() {
     const rows = [...this.rows].sort((a, b) => a.rank - b.rank);
-    const sides = distinct(rows.map((row) => row.pair)).flatMap((pair) => pair.sides)
+    const pairs = distinct(rows.map((row) => row.pair));
+    const sides = pairs.flatMap((pair) => pair.sides)
       .sort((a, b) => this.index.targets.indexOf(a.label) - this.index.targets.indexOf(b.label));
+    // A command line has room for one group of baselines.
+    const group = pairs.every((pair) => pair.baseline === pairs[0].baseline) && pairs[0]?.aggregate;
     return {
+      command: this.index.command + (group ? ` ${group}` : ''),
       workloads: distinct(rows.map((row) => row.workload)),
       baselines: sides.filter((side) => side.role === 'baseline'),
       candidates: sides.filter((side) => side.role === 'candidate'),
@@ -40,18 +44,18 @@ class RowSelection {
   }
 
   draw() {
-    const { workloads, baselines, candidates } = this.chosen();
+    const { command, workloads, baselines, candidates } = this.chosen();
     const hidden = this.rows.size - this.table.visible.filter((row) => this.rows.has(row)).length;
     byId('selected').textContent = this.rows.size === 0 ? 'Tick rows to get the command that measures them again.'
       : `${counted(this.rows.size, 'row')} of ${counted(workloads.length, 'workload')} selected${hidden > 0 ? `, ${wholeNumber.format(hidden)} hidden by the filters` : ''}.`;
     byId('repeat').hidden = this.rows.size === 0;
-    byId('command').textContent = [this.index.command, ...distinct([...baselines, ...candidates, ...workloads].map((item) => item.option))].join(' ');
+    byId('command').textContent = [command, ...distinct([...baselines, ...candidates, ...workloads].map((item) => item.option))].join(' ');
     byId('copy').textContent = 'Copy command';
     // `--only` goes by name, and a name also selects the group under it.
     const [ticked, names] = [new Set(workloads), new Set(workloads.map((w) => w.name))];
     const extra = this.index.workloads.filter((w) => !ticked.has(w) && w.name.split('/').some((_, i, keys) => names.has(keys.slice(0, i + 1).join('/'))));
     byId('repeat-hint').textContent = `${extra.length > 0 ? `These names also match ${counted(extra.length, 'other workload')}; the file is exact. ` : ''
-    }Run it at the root of the repository. Use the file with: ${this.index.command} --selection perfgate-selection.json`;
+    }Run it at the root of the repository. Use the file with: ${command} --selection perfgate-selection.json`;
   }
 
   async copy() {
