@@ -109,6 +109,7 @@ linters:
             - github.com/perfgate-jl/perfgate/gate/diagnose
             - github.com/perfgate-jl/perfgate/gate/files
             - github.com/perfgate-jl/perfgate/gate/report
+            - github.com/perfgate-jl/perfgate/gate/suite
             - github.com/perfgate-jl/perfgate/gate/worker
         advisor:
           list-mode: lax
@@ -124,6 +125,7 @@ linters:
           files: ["${base-path}/render/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/perfgate-jl/perfgate/gate/diagnose/saved
             - github.com/perfgate-jl/perfgate/gate/report
             - github.com/perfgate-jl/perfgate/render
         github:

@@ -41,7 +41,11 @@ func (l *Lab) measure(ctx context.Context) error {
 		return err
 	}
 	l.phase("measuring")
-	return l.bench.Run(ctx, l.Report, l.Groups)
+	if err := l.bench.Run(ctx, l.Report, l.Groups); err != nil {
+		return err
+	}
+	l.explain(ctx)
+	return nil
 }
 
 // Plan lists what [Run] would do. It loads the suites and runs no workload.

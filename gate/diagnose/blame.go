@@ -1,0 +1,170 @@
+package diagnose
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+)
+
+const (
+	// fewestSamples is what the candidate's profile needs for anything to be said.
+	fewestSamples = 30
+	// sureness is the standard errors by which a gain must stand out.
+	sureness = 3
+	// leastShare is the part of a regression that is worth naming.
+	leastShare  = 0.1
+	maxCulprits = 5
+)
+
+// account is what one function is charged on one side.
+type account struct {
+	value, squares float64
+	// lines are keyed by their place on the candidate.
+	lines      map[report.Location]float64
+	activities map[report.Activity]float64
+	// added holds the part that was spent in each function which only this side has.
+	added map[string]*account
+}
+
+func newAccount() *account {
+	return &account{lines: map[report.Location]float64{}, activities: map[report.Activity]float64{}, added: map[string]*account{}}
+}
+
+func open(accounts map[string]*account, name string) *account {
+	if accounts[name] == nil {
+		accounts[name] = newAccount()
+	}
+	return accounts[name]
+}
+
+func (a *account) charge(value float64, line report.Location, activity report.Activity) {
+	a.value += value
+	a.lines[line] += value
+	a.activities[activity] += value
+}
+
+// ledger is a profile charged to functions.
+type ledger struct {
+	*Recording
+	accounts map[string]*account
+	// cost and allSquares are those of the whole profile.
+	cost, allSquares float64
+}
+
+// chargeAll charges each stack to the innermost function on it that the change
+// edited: a loop made longer costs time in its callees. Where there is none, it
+// goes to the user's innermost function. Functions that only one side has are
+// passed over, so that renaming or extracting one moves no cost.
+func (c *change) chargeAll(r *Recording, cost float64, side *source, move func(report.Location) report.Location) *ledger {
+	l := &ledger{Recording: r, accounts: map[string]*account{}, cost: cost}
+	edited := map[string]bool{}
+	for name := range side.methods {
+		edited[name] = c.edits(name)
+	}
+	for i, stack := range r.Stacks {
+		payer, added := report.Frame{Function: topLevel}, report.Frame{}
+		for _, index := range stack.Frames {
+			frame := r.Frames[index]
+			if frame.Function = side.function(frame); !frame.Own || frame.Function == "" {
+				continue
+			}
+			switch name := frame.Function; {
+			case !c.keeps(name):
+				if added.Function == "" || added.Function == name {
+					added = frame
+				}
+			case edited[name] || !edited[payer.Function] && added.Function == "":
+				payer, added = frame, report.Frame{}
+			}
+		}
+		activity, a := r.Frames[stack.Frames[len(stack.Frames)-1]].Activity, open(l.accounts, payer.Function)
+		a.charge(stack.Value, move(payer.Location), activity)
+		a.squares += r.squares[i]
+		l.allSquares += r.squares[i]
+		if added.Function != "" {
+			open(a.added, added.Function).charge(stack.Value, added.Location, activity)
+		}
+	}
+	return l
+}
+
+// variance is that of an account's value, which is a sampled share of a known cost.
+func (l *ledger) variance(a *account) float64 {
+	if l.exact || l.cost == 0 {
+		return 0
+	}
+	share, one := a.value/l.cost, l.cost/float64(l.Samples+1)
+	return a.squares*(1-share)*(1-share) + (l.allSquares-a.squares)*share*share + one*one
+}
+
+// culprits are the functions that gained more than chance would give, the largest gain first.
+func culprits(c *change, before, after *ledger) []report.Culprit {
+	whole := after.cost - before.cost
+	if whole <= 0 || after.Samples < fewestSamples && !after.exact {
+		return nil
+	}
+	var found []report.Culprit
+	for name, now := range after.accounts {
+		then := cmp.Or(before.accounts[name], newAccount())
+		gain := now.value - then.value
+		if gain < leastShare*whole || gain < sureness*math.Sqrt(before.variance(then)+after.variance(now)) {
+			continue
+		}
+		share := min(gain/whole, 1)
+		// A new function that costs about what its caller gained is the better name for it.
+		if added, part := largest(now.added); part != nil && part.value > gain/2 && part.value < gain*1.5 {
+			name, then, now, share = added, newAccount(), part, min(part.value/whole, share)
+		}
+		line, _ := mostGained(then.lines, now.lines)
+		found = append(found, report.Culprit{
+			Function: name, Location: line, Before: then.value, After: now.value, Share: share,
+			Touched: c.touches(line), Activity: mainActivity(then, now),
+		})
+	}
+	slices.SortFunc(found, func(a, b report.Culprit) int {
+		return cmp.Or(cmp.Compare(b.After-b.Before, a.After-a.Before), cmp.Compare(a.Function, b.Function))
+	})
+	return found[:min(len(found), maxCulprits)]
+}
+
+func largest(accounts map[string]*account) (name string, most *account) {
+	for _, other := range slices.Sorted(maps.Keys(accounts)) {
+		if most == nil || accounts[other].value > most.value {
+			name, most = other, accounts[other]
+		}
+	}
+	return name, most
+}
+
+// mostGained is the line whose value rose most. One with a number is preferred.
+func mostGained(before, after map[report.Location]float64) (line report.Location, gain float64) {
+	for _, other := range slices.SortedFunc(maps.Keys(after), func(a, b report.Location) int {
+		return cmp.Or(cmp.Compare(b.Line, a.Line), cmp.Compare(a.File, b.File))
+	}) {
+		if rise := after[other] - before[other]; line.Line == 0 || other.Line > 0 && rise > gain {
+			line, gain = other, rise
+		}
+	}
+	return line, gain
+}
+
+// mainActivity is the runtime's work, if that is most of the gain.
+func mainActivity(before, after *account) report.Activity {
+	share := func(activity report.Activity) float64 {
+		return (after.activities[activity] - before.activities[activity]) / (after.value - before.value)
+	}
+	gc, dispatch := share(report.ActivityGC), share(report.ActivityDispatch)
+	switch {
+	case share(report.ActivityCompile) > 0.5:
+		return report.ActivityCompile
+	// A dispatched call boxes its values, so it brings garbage with it.
+	case dispatch > 0.15 && dispatch+gc > 0.5:
+		return report.ActivityDispatch
+	case gc > 0.5:
+		return report.ActivityGC
+	}
+	return ""
+}

@@ -1,0 +1,111 @@
+package diagnose
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/suite"
+)
+
+const (
+	// samplingTime bounds the sampling of one workload's time, and allocationTime that of its allocations.
+	samplingTime   = 400 * time.Millisecond
+	allocationTime = 150 * time.Millisecond
+)
+
+// Side is a regressed workload on one target.
+type Side struct {
+	Profiler *Profiler
+	Task     *suite.Task
+	// Evals is the number of evaluations in a sample.
+	Evals int
+	// Time and Bytes are what one evaluation was measured to cost.
+	Time, Bytes float64
+}
+
+func (s Side) cost(metric report.Metric) float64 {
+	if metric == report.MetricBytes {
+		return s.Bytes
+	}
+	return s.Time
+}
+
+// Explain profiles a workload on both sides at once, for time or for bytes. It
+// returns the baseline's profile and the candidate's, and the functions that
+// gained, which are none when the samples do not show any.
+func Explain(ctx context.Context, baseline, candidate Side, metric report.Metric) ([]report.Profile, []report.Culprit, error) {
+	sides := [2]Side{baseline, candidate}
+	kind, effort := report.ProfileWall, Effort{Length: samplingTime, Samples: samplesFor(baseline.Time, candidate.Time)}
+	if metric == report.MetricBytes {
+		kind, effort = report.ProfileAllocations, Effort{Length: allocationTime}
+	}
+	var recordings [2]*Recording
+	if err := onBoth(func(i int) (err error) {
+		effort := effort
+		effort.Evals, effort.Cost = sides[i].Evals, time.Duration(sides[i].Time)
+		recordings[i], err = sides[i].Profiler.Record(ctx, sides[i].Task, kind, effort)
+		return err
+	}); err != nil {
+		return nil, nil, err
+	}
+
+	own, waited, trusted := map[string]bool{}, false, true
+	for i, r := range recordings {
+		for _, frame := range r.Frames {
+			if frame.Own {
+				own[frame.File] = true
+			}
+		}
+		waited = waited || r.waits*100 > r.Samples
+		// Allocations are sampled by number, which can miss the one that holds the bytes.
+		trusted = trusted && (metric != report.MetricBytes || r.exact || r.total() >= sides[i].Bytes/2)
+		r.scaleTo(sides[i].cost(metric))
+	}
+	var profiles []report.Profile
+	for _, r := range recordings {
+		if kind == report.ProfileWall && !waited {
+			r.Kind = report.ProfileCPU
+		}
+		profiles = append(profiles, r.Profile)
+	}
+	if !trusted {
+		return nil, nil, nil
+	}
+
+	var code [2]*source
+	if err := onBoth(func(i int) (err error) {
+		code[i], err = sides[i].Profiler.readSource(ctx, own)
+		return err
+	}); err != nil {
+		return nil, nil, err
+	}
+	c := &change{code[0], code[1], map[string]map[report.Location]report.Location{}}
+	found := culprits(c,
+		c.chargeAll(recordings[0], baseline.cost(metric), c.before, c.moved),
+		c.chargeAll(recordings[1], candidate.cost(metric), c.after, func(place report.Location) report.Location { return place }))
+	for i := range found {
+		if at := candidate.Task.Location; found[i].File == "" && at != nil {
+			found[i].Location = *at
+		}
+	}
+	return profiles, found, nil
+}
+
+// samplesFor is enough samples for a gain of that size to stand out in a
+// function that holds half of the time.
+func samplesFor(before, after float64) int {
+	gain := max(1-before/after, 0.01)
+	return int(math.Max(sureness*sureness/(gain*gain), 250))
+}
+
+func onBoth(do func(side int) error) error {
+	var group errgroup.Group
+	for side := range 2 {
+		group.Go(func() error { return do(side) })
+	}
+	return group.Wait()
+}

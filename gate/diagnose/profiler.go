@@ -1,0 +1,224 @@
+package diagnose
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/suite"
+	"github.com/perfgate-jl/perfgate/gate/worker"
+)
+
+const (
+	// shortestDelay is about what Julia needs to take one sample.
+	shortestDelay = 100 * time.Microsecond
+	// slice is how long the sampler runs before its samples are counted.
+	slice = 60 * time.Millisecond
+	// mostSamples bounds the samples of one evaluation of a long workload.
+	mostSamples = 3000
+	// allocationCost is about the time that recording one allocation takes.
+	allocationCost = 100 * time.Microsecond
+	// blindRate is the share of allocations recorded when their number cannot be counted first.
+	blindRate = 0.005
+)
+
+// Profile says where a task spends its time or its memory, sampling for about
+// that length of time. Only the timed operation counts. A cold task is run
+// once, so it needs a session in which it has not run.
+func Profile(ctx context.Context, session *suite.Session, task *suite.Task, kind report.ProfileKind, length time.Duration) (report.Profile, error) {
+	p, err := NewProfiler(ctx, session)
+	if err != nil {
+		return report.Profile{}, err
+	}
+	r, err := p.Record(ctx, task, kind, Effort{Length: length})
+	if err != nil {
+		return report.Profile{}, err
+	}
+	return r.Profile, nil
+}
+
+// Profiler profiles the tasks of one session.
+type Profiler struct {
+	session *suite.Session
+	// symbols are ordered outermost first.
+	symbols map[uint64][]symbol
+	// warm holds the cost of each task that has been run.
+	warm map[string]turnCost
+}
+
+// NewProfiler adds Julia's profilers to a session.
+func NewProfiler(ctx context.Context, session *suite.Session) (*Profiler, error) {
+	return &Profiler{session, map[uint64][]symbol{}, map[string]turnCost{}}, extend(ctx, session, "sampler.jl")
+}
+
+// Effort says how much to sample.
+type Effort struct {
+	// Length bounds the sampling, though one evaluation is always finished.
+	Length time.Duration
+	// Samples, if not 0, ends it sooner.
+	Samples int
+	// Evals is the number of evaluations in a sample; 0 leaves it to the task.
+	Evals int
+	// Cost is the time of one evaluation, if that is known.
+	Cost time.Duration
+}
+
+// turnCost is the cost of a turn of one sample.
+type turnCost struct {
+	worker.Timing
+	// Traffic counts its allocations, those of set-up included.
+	Traffic float64
+}
+
+func (p *Profiler) call(ctx context.Context, request worker.Request, reply any) error {
+	return p.session.Call(ctx, p.session.Site.Timeout, request, reply)
+}
+
+func turnOf(id string, evals, samples int) []string {
+	return []string{id, strconv.Itoa(evals), strconv.Itoa(samples), "0", "1"}
+}
+
+// warmUp compiles a task and finds the cost of one sample.
+func (p *Profiler) warmUp(ctx context.Context, task *suite.Task, effort Effort) (turnCost, error) {
+	cost, known := p.warm[task.ID]
+	if known || task.Cold {
+		return cost, nil
+	}
+	runs := 3
+	if effort.Cost > time.Second {
+		runs = 1
+	}
+	for run := range runs {
+		if run > 1 && cost.Wall > float64(slice)/10 {
+			break
+		}
+		if err := p.call(ctx, append(worker.Request{"counted-turn"}, turnOf(task.ID, effort.Evals, 1)...), &cost); err != nil {
+			return cost, err
+		}
+	}
+	p.warm[task.ID] = cost
+	return cost, p.session.Collect(ctx, p.session.Site.Timeout, false)
+}
+
+// Record takes one profile. Its weights are for one evaluation.
+func (p *Profiler) Record(ctx context.Context, task *suite.Task, kind report.ProfileKind, effort Effort) (*Recording, error) {
+	if task.Standalone != nil {
+		return nil, &report.Problem{Cause: report.CauseUnavailable, Message: "it runs in a process of its own, which cannot be profiled"}
+	}
+	if err := p.session.Declare(ctx, task); err != nil {
+		return nil, err
+	}
+	if _, err := p.session.Load(ctx); err != nil {
+		return nil, err
+	}
+	effort.Evals = cmp.Or(task.Evals, effort.Evals, 1)
+	cost, err := p.warmUp(ctx, task, effort)
+	if err != nil {
+		return nil, err
+	}
+	r := newRecording(task.ID, p.session.Site.Target.Label, kind)
+	switch kind {
+	case report.ProfileAllocations:
+		return r, p.recordAllocations(ctx, r, task, effort, cost)
+	case report.ProfileCPU, report.ProfileWall:
+		return r, p.recordTime(ctx, r, task, effort, cost)
+	}
+	return nil, fmt.Errorf("there is no profile of the kind %q", kind)
+}
+
+// fitting is how many samples of that cost take about that long.
+func (c turnCost) fitting(length time.Duration) int {
+	if c.Wall == 0 {
+		return 1
+	}
+	return max(int(float64(length)/max(c.Wall-c.Waited, 1)), 1)
+}
+
+func (p *Profiler) recordTime(ctx context.Context, r *Recording, task *suite.Task, effort Effort, cost turnCost) error {
+	delay := max(shortestDelay, cmp.Or(effort.Cost, time.Duration(cost.Time), effort.Length)/mostSamples)
+	samples, evaluation, waits := cost.fitting(min(slice, effort.Length)), cost.Time, 0
+	for spent := 0.0; spent < float64(effort.Length) && (effort.Samples == 0 || r.Samples < effort.Samples); {
+		timing, traces, err := p.sample(ctx, "sample-time", delay.Seconds(), turnOf(task.ID, effort.Evals, samples), timeTraces)
+		if err != nil {
+			return err
+		}
+		for _, t := range traces {
+			frames, timed := p.timedFrames(t)
+			if timed && t.asleep {
+				waits++
+			}
+			if timed && len(frames) > 0 && (!t.asleep || r.Kind == report.ProfileWall) {
+				r.add(frames, 1, frames[len(frames)-1].Function == collectorName)
+			}
+		}
+		if task.Cold {
+			evaluation = timing.Time
+			break
+		}
+		running := max(timing.Wall-timing.Waited, 1)
+		spent += running
+		samples = max(min(int(float64(samples)*float64(slice)/running), 10*samples), 1)
+	}
+	if r.waits = waits; r.Kind == report.ProfileCPU {
+		evaluation *= float64(r.Samples) / float64(max(r.Samples+waits, 1))
+	}
+	r.scaleTo(evaluation)
+	return nil
+}
+
+func (p *Profiler) recordAllocations(ctx context.Context, r *Recording, task *suite.Task, effort Effort, cost turnCost) error {
+	rate, samples := blindRate, 1
+	if !task.Cold {
+		if cost.Allocations == 0 {
+			return nil
+		}
+		// Set-up's allocations cost as much to record as the operation's.
+		rate = min(float64(effort.Length/allocationCost)/max(cost.Traffic, 1), 1)
+		samples = min(cost.fitting(effort.Length), max(int(100/max(cost.Traffic, 1)), 1))
+	}
+	_, traces, err := p.sample(ctx, "sample-allocations", rate, turnOf(task.ID, effort.Evals, samples), allocationTraces)
+	if err != nil {
+		return err
+	}
+	for _, t := range traces {
+		frames, timed := p.timedFrames(t)
+		// The native frame that ends every stack is the allocator itself.
+		if n := len(frames); n > 0 && frames[n-1].Line == 0 && !frames[n-1].Own && frames[n-1].Activity != report.ActivityCompile {
+			frames = frames[:n-1]
+		}
+		if timed && len(frames) > 0 {
+			r.add(frames, t.size, false)
+		}
+	}
+	for i := range r.squares {
+		// When every allocation is recorded, nothing is left to chance.
+		r.squares[i] *= 1 - rate
+	}
+	r.exact = rate == 1
+	r.scale(1 / (rate * float64(samples*effort.Evals)))
+	return nil
+}
+
+// sample runs a turn under one of the profilers, and returns its traces resolved.
+func (p *Profiler) sample(ctx context.Context, verb string, setting float64, turn []string, split func([]uint64) []trace) (worker.Timing, []trace, error) {
+	var timing worker.Timing
+	file, err := os.CreateTemp(p.session.Site.Spec.Scratch, "samples")
+	if err != nil {
+		return timing, nil, err
+	}
+	_ = file.Close()
+	defer func() { _ = os.Remove(file.Name()) }()
+	if err := p.call(ctx, append(worker.Request{verb, file.Name(), strconv.FormatFloat(setting, 'g', -1, 64)}, turn...), &timing); err != nil {
+		return timing, nil, err
+	}
+	words, err := readWords(file.Name())
+	if err != nil {
+		return timing, nil, err
+	}
+	traces := split(words)
+	return timing, traces, p.resolve(ctx, traces)
+}

@@ -1,0 +1,134 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/perfgate-jl/perfgate/gate/diagnose"
+	"github.com/perfgate-jl/perfgate/gate/measure"
+	"github.com/perfgate-jl/perfgate/gate/report"
+)
+
+const (
+	// maxExplained is the number of regressions that are profiled, the worst first.
+	maxExplained = 5
+	// explainTime bounds the evaluations of slow workloads that profiling repeats.
+	explainTime = 30 * time.Second
+)
+
+// regression is the rows of one workload on one pair of targets, some of which regressed.
+type regression struct {
+	id, baseline, candidate string
+	rows                    map[report.Metric]*report.Comparison
+}
+
+func (g regression) regressed(metric report.Metric) bool {
+	return g.rows[metric] != nil && g.rows[metric].Status == report.StatusRegressed
+}
+
+// values are a metric on the baseline and on the candidate; 0 where it was not measured.
+func (g regression) values(metric report.Metric) (values [2]float64) {
+	if row := g.rows[metric]; row != nil && row.BaselineValue != nil && row.CandidateValue != nil {
+		values = [2]float64{*row.BaselineValue, *row.CandidateValue}
+	}
+	return values
+}
+
+// regressions lists those of the gate, worst first, each workload once.
+func regressions(r *report.Report) []regression {
+	var found []regression
+	seen := map[string]bool{}
+	for _, c := range r.Comparisons {
+		if len(found) == maxExplained {
+			break
+		}
+		if !c.Gated || c.Status != report.StatusRegressed || c.Baseline == report.CeilingLabel || seen[c.WorkloadID] {
+			continue
+		}
+		seen[c.WorkloadID] = true
+		g := regression{c.WorkloadID, c.Baseline, c.Candidate, map[report.Metric]*report.Comparison{}}
+		if len(c.Members) > 0 {
+			g.baseline = c.Members[len(c.Members)-1]
+		}
+		for i, row := range r.Comparisons {
+			if row.WorkloadID == c.WorkloadID && row.Baseline == c.Baseline && row.Candidate == c.Candidate {
+				g.rows[row.Metric] = &r.Comparisons[i]
+			}
+		}
+		found = append(found, g)
+	}
+	return found
+}
+
+// explain profiles the worst regressions on both sides, and adds what that
+// shows to the report. Whatever goes wrong only leaves the report without it.
+func (l *Lab) explain(ctx context.Context) {
+	found := regressions(l.Report)
+	if !l.Settings.Explain || len(found) == 0 {
+		return
+	}
+	l.phase("explaining")
+	profilers := diagnose.NewPool(l.Report.Run.Seed)
+	defer profilers.Close()
+	left := explainTime
+	for _, g := range found {
+		// It is run once to compile it, and once for each profile.
+		cost := 3 * time.Duration(max(g.values(report.MetricTime)[0], g.values(report.MetricTime)[1]))
+		if cost <= left && ctx.Err() == nil {
+			left -= cost
+			_ = l.explainOne(ctx, profilers, g)
+		}
+	}
+}
+
+func (l *Lab) explainOne(ctx context.Context, profilers *diagnose.Pool, g regression) error {
+	before, after := l.post(g.baseline, g.id), l.post(g.candidate, g.id)
+	if before == nil || after == nil || after.Tasks[g.id].Standalone != nil {
+		return nil
+	}
+	pair, err := profilers.Pair(ctx, before.Site, after.Site)
+	if err != nil {
+		return err
+	}
+	var sides [2]diagnose.Side
+	for i, post := range []*measure.Post{before, after} {
+		sides[i] = diagnose.Side{
+			Profiler: pair[i], Task: post.Tasks[g.id], Evals: cmp.Or(min(before.Evals(g.id), after.Evals(g.id)), 1),
+			Time: g.values(report.MetricTime)[i], Bytes: g.values(report.MetricBytes)[i],
+		}
+	}
+	var metrics []report.Metric
+	if g.regressed(report.MetricTime) || g.regressed(report.MetricGCTime) || g.regressed(report.MetricCompileTime) {
+		metrics = append(metrics, report.MetricTime)
+	}
+	if (g.regressed(report.MetricBytes) || g.regressed(report.MetricAllocations)) && (metrics == nil || !sides[1].Task.Cold) {
+		metrics = append(metrics, report.MetricBytes)
+	}
+	r := l.Report
+	for _, metric := range metrics {
+		profiles, culprits, err := diagnose.Explain(ctx, sides[0], sides[1], metric)
+		if err != nil {
+			return err
+		}
+		r.Profiles = append(r.Profiles, profiles...)
+		if len(culprits) > 0 {
+			r.Explanations = append(r.Explanations, report.Explanation{
+				WorkloadID: g.id, Baseline: g.baseline, Candidate: g.candidate, Metric: metric, Culprits: culprits,
+			})
+		}
+	}
+	return nil
+}
+
+// post is where a target runs a workload, or nil.
+func (l *Lab) post(label, id string) *measure.Post {
+	for _, group := range l.Groups {
+		for _, post := range group.Posts {
+			if post.Target.Label == label && post.Tasks[id] != nil {
+				return post
+			}
+		}
+	}
+	return nil
+}
