@@ -14,6 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/yuin/goldmark"
+
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/testkit/githubtest"
 )
@@ -39,7 +41,9 @@ func TestOneCommentFollowsThePullRequest(t *testing.T) {
 	older.startWith(ratios{"parse": 3})
 	newer := w.push()
 	newer.startWith(ratios{"parse": 1})
-	wantIn(t, w.comment(), "Out of date", w.tip("topic")[:7], "Regressed")
+	var page strings.Builder
+	check(t, goldmark.Convert([]byte(w.comment()), &page))
+	wantIn(t, page.String(), "<strong>Out of date.</strong>", w.tip("topic")[:7], "</blockquote>\n<p>❌ <strong>Regressed")
 	want(t, "banners", strings.Count(w.comment(), "Out of date"), 1)
 	want(t, "exit status", newer.finish(), report.ExitOK)
 	passed := w.comment()

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sethvargo/go-githubactions"
 
@@ -54,23 +55,35 @@ func (a annotator) mark(level, subject, title string, at *report.Location, messa
 	a.runner.IssueCommand(&githubactions.Command{Name: level, Message: message, Properties: properties})
 }
 
+// markWorkloads gives each workload one mark, with a line for each of its chosen rows.
+func (a annotator) markWorkloads(level, title string, r *report.Report, chosen func(*report.Comparison) bool) {
+	var order []string
+	lines, workloads := map[string][]string{}, r.WorkloadsByID()
+	for i := range r.Comparisons {
+		c := &r.Comparisons[i]
+		if !chosen(c) {
+			continue
+		}
+		if lines[c.WorkloadID] == nil {
+			order = append(order, c.WorkloadID)
+		}
+		lines[c.WorkloadID] = append(lines[c.WorkloadID], render.Describe(c))
+	}
+	for _, id := range order {
+		var at *report.Location
+		if w := workloads[id]; w != nil {
+			at = w.Location
+		}
+		a.mark(level, id, title, at, strings.Join(lines[id], "\n"))
+	}
+}
+
 // Annotate marks the source of each workload that regressed or failed, worst
 // first, and the changed lines where a regression's cost arose.
 func Annotate(runner *githubactions.Action, r *report.Report) {
 	a, workloads := annotator{runner, map[string][]string{}}, r.WorkloadsByID()
-	for i := range r.Comparisons {
-		c := &r.Comparisons[i]
-		var at *report.Location
-		if w := workloads[c.WorkloadID]; w != nil {
-			at = w.Location
-		}
-		switch {
-		case c.Rejects():
-			a.mark("error", c.WorkloadID, "perfgate: "+string(c.Status), at, render.Describe(c))
-		case c.Gated && c.Accepted != "":
-			a.mark("notice", c.WorkloadID, "perfgate: accepted", at, render.Describe(c))
-		}
-	}
+	a.markWorkloads("error", "perfgate", r, (*report.Comparison).Rejects)
+	a.markWorkloads("notice", "perfgate: accepted", r, func(c *report.Comparison) bool { return c.Gated && c.Accepted != "" })
 	for _, e := range r.Explanations {
 		w, unit := workloads[e.WorkloadID], e.Metric.Unit()
 		for _, culprit := range e.Culprits {
