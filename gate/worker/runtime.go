@@ -18,13 +18,9 @@ import (
 var sources embed.FS
 
 // boot loads the runtime from the folder in ARGS, which is also the depot for
-// its compiled code, and leaves no trace of it in the user's load path.
-const boot = `let home = pop!(ARGS)
-pushfirst!(LOAD_PATH, home); pushfirst!(DEPOT_PATH, home)
-runtime = Base.require(Base.PkgId("PerfgateWorker"))
-popfirst!(LOAD_PATH); popfirst!(DEPOT_PATH)
-Core._call_latest(Core._call_latest(getglobal, runtime, :serve))
-end`
+// its compiled code. The runtime takes that folder off both paths again.
+const boot = `pushfirst!(LOAD_PATH, ARGS[1]); pushfirst!(DEPOT_PATH, ARGS[1])
+Core._call_latest(Core._call_latest(getglobal, Base.require(Base.PkgId("PerfgateWorker")), :serve))`
 
 // Install writes the Julia runtime into the cache, if it is not there as it
 // should be, and returns its folder.

@@ -1,6 +1,8 @@
 # BenchmarkTools is the user's dependency, not this module's, so its objects
 # are reached by field name.
 
+include("deferred.jl")
+
 struct Benchmark <: Workload
     samplefunc::Any
     "The interpolated values, or `nothing` before BenchmarkTools 1.2.1."
@@ -28,18 +30,35 @@ field(@nospecialize(object), name::Symbol, @nospecialize(default)) = isdefined(o
 is_from_benchmarktools(@nospecialize(object), type::Symbol)::Bool =
     nameof(typeof(object)) === type && nameof(parentmodule(typeof(object))) === :BenchmarkTools
 
-function declare_benchmark(@nospecialize(leaf), id::String, name::String, tags::Vector{Any})::Reply
-    params = getfield(leaf, :params)
+"A benchmark that is declared and has not run."
+struct Leaf <: Function
+    leaf::Any
+end
+
+function (declared::Leaf)()::Benchmark
+    leaf = declared.leaf
+    params, values, sampler = getfield(leaf, :params), field(leaf, :quote_vals, nothing), getfield(leaf, :samplefunc)
     result = isdefined(parentmodule(typeof(leaf)), :SampleResult) ? Ref((0.0, 0.0, 0, 0)) : nothing
-    WORKLOADS[id] = Benchmark(getfield(leaf, :samplefunc), field(leaf, :quote_vals, nothing), params, result, getfield(params, :gcsample))
-    origin = get(ORIGINS, leaf, LineNumberNode(0, Symbol("")))
+    if sampler isa Deferred
+        call = result === nothing ? Tuple{typeof(values),typeof(params)} : Tuple{typeof(values),typeof(params),typeof(result),Nothing}
+        deferred, sampler = sampler, samplefunc(sampler)
+        push!(DEFINED, (deferred, call))
+    end
+    return Benchmark(sampler, values, params, result, getfield(params, :gcsample))
+end
+
+function declare_benchmark(@nospecialize(leaf), id::String, name::String, tags::Vector{Any})::Reply
+    WORKLOADS[id] = Leaf(leaf)
+    params, sampler = getfield(leaf, :params), getfield(leaf, :samplefunc)
+    origin = sampler isa Deferred ? sampler.origin : LineNumberNode(0, Symbol(""))
     evals = getfield(params, :evals)::Int
     # Before 1.4 nothing says whether the author chose `evals`, so it stays as it is.
     fixed = field(params, :evals_set, true)::Bool || evals != 1
     return Reply(
-        "id" => id, "name" => name, "tags" => tags, "file" => String(origin.file::Symbol), "line" => origin.line,
+        "id" => id, "name" => name, "tags" => tags, "file" => String(something(origin.file, :none)), "line" => origin.line,
         "evals" => fixed ? evals : 0,
-        "time_tolerance" => getfield(params, :time_tolerance), "memory_tolerance" => getfield(params, :memory_tolerance),
+        "time_tolerance" => getfield(params, :time_tolerance)::Float64,
+        "memory_tolerance" => getfield(params, :memory_tolerance)::Float64,
     )
 end
 

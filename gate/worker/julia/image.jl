@@ -3,6 +3,9 @@
 # the others. The image holds code and nothing else: every worker still runs
 # the user's script, and makes its own data.
 
+"Compiled sampling functions, each with the globals that it names, by their text."
+const Definitions = Dict{String,Tuple{Vector{Any},Any}}
+
 const IMAGE = Base.PkgId("PerfgateImage")
 const INFERRED = Core.CodeInstance[]
 
@@ -23,59 +26,63 @@ function track_compilation()::Reply
 end
 
 """
-Whether another process can name the type, which it cannot when a part belongs
-to a script. The packages that it takes are added to `needs`.
+Whether another process can name a type, module or plain constant, which it cannot
+when a part belongs to a script. The packages that it takes are added to `needs`.
 """
 function portable!(needs::Set{Base.PkgId}, @nospecialize(type))::Bool
-    if type isa DataType
-        root = Base.moduleroot(type.name.module)
-        root === Main && return false
-        root === Core || root === Base || push!(needs, Base.PkgId(root))
+    if type isa Module
+        root = Base.moduleroot(type)
+        root === Main || root === Core || root === Base || push!(needs, Base.PkgId(root))
+        return root !== Main
+    elseif type isa DataType
         for parameter in type.parameters
             portable!(needs, parameter) || return false
         end
-        return true
+        return portable!(needs, type.name.module)
     end
     type isa UnionAll && return portable!(needs, type.var) && portable!(needs, type.body)
     type isa Union && return portable!(needs, type.a) && portable!(needs, type.b)
     type isa TypeVar && return portable!(needs, type.lb) && portable!(needs, type.ub)
     type isa Core.TypeofVararg && return !isdefined(type, :T) || portable!(needs, type.T)
+    type isa Ptr && return false
     return type isa Symbol || type === Union{} || isbits(type) && portable!(needs, typeof(type))
 end
 
 serialization()::Module = stdlib("Serialization", "9e88b42a-f829-5b0c-bbe9-9e923198166b")
 
-with_image_paths(@nospecialize(f), folder::String) =
-    with_first(() -> with_first(f, LOAD_PATH, folder), DEPOT_PATH, folder)
+"Run `f` where Julia can find the image, and this module, on which that depends."
+function with_image_paths(f::F, folder::String) where {F}
+    home = dirname(pkgdir(@__MODULE__)::String)
+    return with_first(f, (LOAD_PATH, DEPOT_PATH), String[folder, home])
+end
 
-function build_image(folder::String)::Reply
-    needs, signatures = Set{Base.PkgId}(), Any[]
+function portable_signatures!(needs::Set{Base.PkgId})::Vector{Any}
+    # No scout has ended yet, and many packages invalidate the code for that.
+    signatures = Any[Tuple{typeof(Base._atexit),Cint}]
     for code in copy(INFERRED)
-        code.specptr == C_NULL && continue
         instance, own = code.def, Set{Base.PkgId}()
-        instance isa Core.MethodInstance && instance.def isa Method || continue
-        home = Base.moduleroot(instance.def.module)
-        home !== Main && portable!(own, instance.specTypes) || continue
-        home === Core || home === Base || push!(own, Base.PkgId(home))
+        code.specptr != C_NULL && instance isa Core.MethodInstance && instance.def isa Method || continue
+        portable!(own, instance.def.module) && portable!(own, instance.specTypes) || continue
         union!(needs, own)
         push!(signatures, instance.specTypes)
     end
-    invokelatest(serialization().serialize, joinpath(folder, "signatures"), signatures)
-    open(joinpath(folder, "needs"), "w") do io
-        for id in needs
-            id.uuid === nothing || println(io, id.uuid, " ", id.name)
-        end
-    end
-    source = joinpath(folder, "$(IMAGE.name).jl")
-    write(source, "module $(IMAGE.name)\nimport PerfgateWorker\nPerfgateWorker.fill_image(@__DIR__)\nend\n")
-    with_runtime_paths(() -> with_image_paths(() -> Base.compilecache(IMAGE, source), folder))
-    return Reply()
+    return signatures
 end
 
-"Julia must be able to find this module again when it builds or checks an image."
-function with_runtime_paths(@nospecialize(f))
-    home = dirname(pkgdir(@__MODULE__)::String)
-    return with_first(() -> with_first(f, LOAD_PATH, home), DEPOT_PATH, home)
+function build_image(folder::String)::Reply
+    needs = Set{Base.PkgId}()
+    contents = Any[portable_signatures!(needs), portable_definitions!(needs)]
+    invokelatest(serialization().serialize, joinpath(folder, "contents"), contents)
+    write(joinpath(folder, "needs"), join(String["$(id.uuid) $(id.name)\n" for id in needs if id.uuid !== nothing]))
+    source = joinpath(folder, "$(IMAGE.name).jl")
+    write(source, """
+        module $(IMAGE.name)
+        import PerfgateWorker
+        const DEFINITIONS = PerfgateWorker.fill_image(@__MODULE__, @__DIR__)
+        end
+        """)
+    with_image_paths(() -> Base.compilecache(IMAGE, source), folder)
+    return Reply()
 end
 
 function read_needs(folder::String)::Vector{Base.PkgId}
@@ -83,30 +90,40 @@ function read_needs(folder::String)::Vector{Base.PkgId}
 end
 
 "The body of the image, run while it is precompiled."
-function fill_image(folder::String)::Nothing
-    needs = read_needs(folder)
+function fill_image(image::Module, folder::String)::Definitions
     # Extensions cannot be located: they load by themselves after their triggers.
-    for id in needs
+    for id in read_needs(folder)
         Base.locate_package(id) === nothing || Base.require(id)
     end
-    for signature in invokelatest(serialization().deserialize, joinpath(folder, "signatures"))::Vector{Any}
+    contents = invokelatest(serialization().deserialize, joinpath(folder, "contents"))::Vector{Any}
+    for signature in contents[1]::Vector{Any}
         invokelatest(precompile, signature)
     end
+    return compile_definitions(image, contents[2]::Vector{Any})
+end
+
+# The scout has logged the warnings that loading gives. Printing them again would
+# only make every worker compile the logger.
+const MUTED = Base.CoreLogging.LogLevel(Base.CoreLogging.Warn.level + 7)
+
+function unmute()::Nothing
+    Base.CoreLogging._min_enabled_level[] in (MUTED, MUTED.level) && Base.CoreLogging.disable_logging(Base.CoreLogging.Debug - 1)
     return nothing
 end
 
 function expect_image(folder::String)::Reply
+    Base.CoreLogging.disable_logging(MUTED - 1)
     PENDING.folder, PENDING.needs = folder, read_needs(folder)
     return Reply()
 end
 
 "Load the image once the script has loaded its packages, in the script's own order."
-function load_image(; force::Bool=false)::Nothing
+function load_image(force::Bool=false)::Nothing
     folder = PENDING.folder
     isempty(folder) && return nothing
     force || Base.root_module_exists(SUBJECT.id) && all(Base.root_module_exists, PENDING.needs) || return nothing
     PENDING.folder = ""
-    with_runtime_paths(() -> with_image_paths(() -> Base.require(IMAGE), folder))
+    COMPILED[] = latest(with_image_paths(() -> Base.require(IMAGE), folder), :DEFINITIONS)::Definitions
     return nothing
 end
 

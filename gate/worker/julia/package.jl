@@ -32,7 +32,8 @@ end
 "Finish loading, and say where every module with the package's name came from."
 function prove()::Reply
     load_subject()
-    load_image(; force=true)
+    load_image(true)
+    unmute()
     sources = Any[]
     for (id, loaded) in Base.loaded_modules
         id.name == SUBJECT.id.name && push!(sources, something(pathof(loaded), ""))
@@ -43,13 +44,17 @@ function prove()::Reply
     )
 end
 
-"Run `f` with `folder` first in `paths`, which is `LOAD_PATH` or `DEPOT_PATH`."
-function with_first(@nospecialize(f), paths::Vector{String}, folder::String)
-    pushfirst!(paths, folder)
+"Run `f` with `folders` first in each of `lists`, such as `LOAD_PATH` and `DEPOT_PATH`."
+function with_first(f::F, lists::Tuple, folders::Vector{String}) where {F}
+    for paths in lists
+        prepend!(paths, folders)
+    end
     try
         return f()
     finally
-        deleteat!(paths, something(findfirst(==(folder), paths)))
+        for paths in lists
+            filter!(!in(folders), paths)
+        end
     end
 end
 
@@ -61,7 +66,7 @@ end
 "Precompile the package alone, into a depot that nothing else uses."
 function time_precompile(depot::String)::Reply
     started = time_ns()
-    with_first(() -> Base.compilecache(SUBJECT.id), DEPOT_PATH, depot)
+    with_first(() -> Base.compilecache(SUBJECT.id), (DEPOT_PATH,), [depot])
     return Reply("time" => Float64(time_ns() - started))
 end
 

@@ -1,19 +1,26 @@
-# A run starts dozens of workers, so none should have to compile this module.
+# A run starts dozens of workers, so none should have to compile this module,
+# nor the parts of Base that loading a package and a script usually reach.
 
 for verb in values(VERBS)
     precompile(verb, (Vector{String},))
 end
-for value in (String, Bool, Int, Float64, Nothing, Vector{Any}, Reply)
+for value in (String, Bool, Int, Float64, Nothing, Vector{Any}, Vector{Float64}, Reply)
     precompile(write_json, (IOBuffer, value))
 end
 for kind in (Benchmark, Case, Item)
     precompile(turn, (kind, Int, Int, Int, Int))
 end
 precompile(serve, ())
-precompile(fill_image, (String,))
+precompile(fill_image, (Module, String))
 precompile(before_statement, (Any,))
-precompile(located, (Any, LineNumberNode))
 precompile(include_script, (Module, String))
 precompile(declare_group, (Any, String, String, Vector{Any}, Reply))
+precompile(var"@deferred", (LineNumberNode, Module, Expr))
+precompile(Tuple{typeof(defer),Any,LineNumberNode,Vararg{Any}})
+precompile(define, (Deferred,))
+precompile(Tuple{Leaf})
 precompile(make_scenario, (String, String, String))
 precompile(Tuple{Verifier,Any,Any})
+
+precompile(Tuple{Base.RedirectStdStream,IOStream})
+precompile(Tuple{Base.RedirectStdStream,Base.PipeEndpoint})

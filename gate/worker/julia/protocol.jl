@@ -79,6 +79,8 @@ end
 
 "Answer requests until the other end closes."
 function serve()::Nothing
+    # These were added only to find this module.
+    foreach(popfirst!, (ARGS, LOAD_PATH, DEPOT_PATH))
     requests, replies = private_stream(0), private_stream(1)
     redirect_stdin(devnull)
     redirect_stdout(stderr)

@@ -8,9 +8,6 @@ const PKG_CALLS = (:activate, :develop, :add, :instantiate, :resolve, :update, :
 const WANTED_NAMES = Any[]
 const WANTED_PATHS = Any[]
 
-"The line of each `@benchmarkable`, by the object that it made."
-const ORIGINS = IdDict{Any,LineNumberNode}()
-
 function want(@nospecialize(package))::Nothing
     if package isa AbstractString
         push!(isdir(package) ? WANTED_PATHS : WANTED_NAMES, isdir(package) ? abspath(package) : String(package))
@@ -32,13 +29,9 @@ function instead_of_pkg(call::Symbol, @nospecialize(args...); options...)::Nothi
     return nothing
 end
 
-function located(@nospecialize(benchmark), origin::LineNumberNode)
-    ORIGINS[benchmark] = origin
-    return benchmark
-end
-
 "The last name in `name` or `Some.Module.name`."
 function last_name(@nospecialize(callee))::Union{Symbol,Nothing}
+    callee isa GlobalRef && return callee.name
     Meta.isexpr(callee, :., 2) && callee.args[2] isa QuoteNode && (callee = callee.args[2].value)
     return callee isa Symbol ? callee : nothing
 end
@@ -64,10 +57,11 @@ end
 function rewrite!(@nospecialize(code))
     code isa Expr && code.head !== :quote || return code
     if code.head === :macrocall && last_name(code.args[1]) === Symbol("@benchmarkable")
-        return Expr(:call, located, code, QuoteNode(code.args[2]))
+        return Expr(:macrocall, GlobalRef(@__MODULE__, Symbol("@deferred")), code.args[2], code)
     end
-    for i in eachindex(code.args)
-        code.args[i] = rewrite!(code.args[i])
+    parts = (code::Expr).args
+    for i in 1:length(parts)
+        parts[i] = rewrite!(parts[i])
     end
     code.head === :call || return code
     callee = code.args[1]
