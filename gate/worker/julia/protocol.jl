@@ -60,6 +60,8 @@ function private_stream(descriptor::Int)::IOStream
         ccall(:_setmode, Cint, (Cint, Cint), copy, 0x8000) # binary
     else
         ccall(:fcntl, Cint, (Cint, Cint, Cint...), copy, 2, 1) # F_SETFD, FD_CLOEXEC
+        # Julia made the stream non-blocking, and would poll it every 5 ms.
+        ccall(:fcntl, Cint, (Cint, Cint, Cint...), copy, 4, 0) # F_SETFL
     end
     return fdio(copy)
 end
