@@ -143,7 +143,14 @@ func (s *Store) versionTags(all []string) (tags map[string]string, shared bool) 
 	return plain, s.Subdir() != ""
 }
 
-// declaredVersion is the version in a revision's project file, or "".
+// Version is the version in the package's project file at a revision; empty
+// when there is none or it cannot be read.
+func (s *Store) Version(ctx context.Context, revision Revision) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.declaredVersion(ctx, revision)
+}
+
 func (s *Store) declaredVersion(ctx context.Context, revision Revision) string {
 	listing, err := s.list(ctx, revision)
 	if err != nil {

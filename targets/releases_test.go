@@ -46,6 +46,7 @@ func TestReleasesOfASubfolder(t *testing.T) {
 	own := release("Sub-v1.1.0", "1.1.0")
 	s := open(t, options)
 	equal(t, "own tags", s.releases(), []string{"1.1.0"})
+	equal(t, "declared version", s.Version(t.Context(), s.resolve("HEAD~1")), "1.0.0")
 	equal(t, "v1.1.0", s.resolve("v1.1.0").Commit, own)
 }
 
