@@ -19,7 +19,7 @@ func Describe(c *report.Comparison) string {
 		if !digest.FromZero(c) {
 			line += ": " + beforeAndAfter(c)
 		}
-		facts := []string{"against " + plainVoice.name(c.Baseline)}
+		facts := []string{"against " + plainVoice.name(brief(c.Baseline))}
 		if bounds := interval(c); bounds != "" && bounds != "exact" {
 			facts = append(facts, "95% interval "+bounds)
 		}
@@ -136,11 +136,11 @@ func causeWords(cause report.Cause) string {
 
 func failureClaim(d *digest.Digest, f digest.Failure, v voice) string {
 	if t := d.Target(f.Candidate); t != nil && t.Problem != nil {
-		return v.name(f.Candidate) + " could not be loaded"
+		return v.name(brief(f.Candidate)) + " could not be loaded"
 	}
 	clause := v.name(f.Rows[0].Workload) + " " + causeWords(f.Cause)
 	if d.ManyPairs {
-		clause += " on " + v.name(f.Candidate)
+		clause += " on " + v.name(brief(f.Candidate))
 	}
 	return clause
 }

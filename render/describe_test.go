@@ -57,6 +57,7 @@ func TestDescribe(t *testing.T) {
 		"w rate is 20% lower (worse): 500 req/s → 400 req/s, against main, limit 5%": row("rate", 500, 400, func(c *report.Comparison) {
 			c.Unit, c.HigherIsBetter = "req/s", true
 		}),
+		"w is 10% slower: 10.0 ns → 11.0 ns, against 1111111aaaaa, limit 5%": row("time", 10, 11, func(c *report.Comparison) { c.Baseline = sample.Base }),
 		"w was not compared; no GPU": {Workload: "w", Status: report.StatusUnavailable, Reason: "no GPU"},
 	} {
 		if got := render.Describe(c); got != want {

@@ -77,7 +77,7 @@ func against(d *digest.Digest, c digest.Row, v voice) string {
 	if !d.ManyPairs || c.Baseline == report.CeilingLabel {
 		return claim(c, v)
 	}
-	return claim(c, v) + " (" + v.name(c.Candidate) + " against " + v.name(c.Baseline) + ")"
+	return claim(c, v) + " (" + v.name(brief(c.Candidate)) + " against " + v.name(brief(c.Baseline)) + ")"
 }
 
 func tally(counts report.Counts) string {
@@ -123,7 +123,7 @@ func coverage(d *digest.Digest, v voice) string {
 	}
 	var parts []string
 	for _, b := range baselines[max(0, len(baselines)-maxBaselines):] {
-		parts = append(parts, v.name(clip(b.Label, 40))+" ("+number(b.Ran)+" of "+number(total)+")")
+		parts = append(parts, v.name(clip(brief(b.Label), 40))+" ("+number(b.Ran)+" of "+number(total)+")")
 	}
 	if older := len(baselines) - maxBaselines; older > 0 {
 		parts = append(parts, "and "+number(older)+" older not listed")

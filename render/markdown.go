@@ -179,7 +179,7 @@ func targetName(d *digest.Digest, label string, v voice) string {
 	commit := digest.Commit(t)
 	switch {
 	case commit == "" || strings.HasPrefix(label, commit[:7]):
-		return v.name(label)
+		return v.name(brief(label))
 	case t.Dirty:
 		return v.name(label) + " (" + commit[:7] + " with edits)"
 	}

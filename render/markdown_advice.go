@@ -37,7 +37,7 @@ func explanationSection(d *digest.Digest) *section {
 			b.WriteString(", memory")
 		}
 		if d.ManyPairs {
-			b.WriteString(", against " + Code(e.Baseline))
+			b.WriteString(", against " + Code(brief(e.Baseline)))
 		}
 		for _, c := range culprits(e) {
 			b.WriteString("\n  - " + Code(c.Function))

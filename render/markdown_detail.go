@@ -28,7 +28,7 @@ func detailSections(d *digest.Digest) []*section {
 func dependencySection(d *digest.Digest) *section {
 	titles := []string{"Package"}
 	for _, t := range d.Targets {
-		titles = append(titles, Cell(t.Label))
+		titles = append(titles, Cell(brief(t.Label)))
 	}
 	return &section{noun: "dependency row", keep: keepPlot, head: tableHead(titles...), count: len(d.Dependencies), item: func(i int) string {
 		cells := []string{Cell(d.Dependencies[i].Name)}

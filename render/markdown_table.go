@@ -39,7 +39,9 @@ func metricCell(m report.Metric) string {
 	return Cell(string(m))
 }
 
-func pairCell(c digest.Row) string { return Cell(c.Baseline) + " → " + Cell(c.Candidate) }
+func pairCell(c digest.Row) string {
+	return Cell(brief(c.Baseline)) + " → " + Cell(brief(c.Candidate))
+}
 
 // comparisonTable stacks related facts in one cell, since a comment is narrow.
 // When rows have different remarks it stacks more, to make room for them.
@@ -109,7 +111,7 @@ func seriesSection(d *digest.Digest) *section {
 	all := histories(d)
 	titles := []string{"Workload", "Metric", "Trend"}
 	for _, t := range d.Targets {
-		titles = append(titles, Cell(t.Label)+":")
+		titles = append(titles, Cell(brief(t.Label))+":")
 	}
 	return folded("Across versions ("+counted(len(all), "workload")+")", &section{
 		noun: "version series row", keep: keepPlot, head: tableHead(titles...), count: len(all),

@@ -38,7 +38,7 @@ func rowLabel(d *digest.Digest, c digest.Row, length int) string {
 		label += ", " + clip(metricName(c.Metric), 20)
 	}
 	if d.ManyPairs {
-		label += " vs " + clip(c.Baseline, 16)
+		label += " vs " + clip(brief(c.Baseline), 16)
 	}
 	return label
 }

@@ -14,7 +14,8 @@ import (
 // Plan writes what a run would do, leaving nothing out.
 func Plan(w io.Writer, p *report.Plan) {
 	s := &screen{}
-	s.line("Plan for " + plain(p.Package) + ": " + counted(len(p.Workloads), "workload") + " on " + counted(len(p.Targets), "target") + ".")
+	declared := slices.DeleteFunc(slices.Clone(p.Workloads), func(w report.Workload) bool { return w.Kind == report.KindLatency })
+	s.line("Plan for " + plain(p.Package) + ": " + counted(len(declared), "workload") + " on " + counted(len(p.Targets), "target") + ".")
 	listing(s, "Targets", p.Targets, targetCells)
 	listing(s, "Comparisons", p.Pairings, pairingCells)
 	listing(s, "Workloads", p.Workloads, func(w report.Workload) []string { return workloadCells(p, &w) })

@@ -58,7 +58,7 @@ func versionsFigure(d *digest.Digest) []figure {
 		}
 		var labels plot.ConstantTicks
 		for i := len(d.Targets) - 1; i >= 0; i -= 1 + len(d.Targets)/11 {
-			labels = append(labels, plot.Tick{Value: float64(i), Label: clip(d.Targets[i].Label, 12)})
+			labels = append(labels, plot.Tick{Value: float64(i), Label: clip(brief(d.Targets[i].Label), 12)})
 		}
 		p.X.Min, p.X.Max = -0.2, float64(len(d.Targets))-0.8
 		p.X.Tick.Marker, p.Y.Tick.Marker = labels, plot.TickerFunc(ratioTicks)

@@ -124,7 +124,7 @@ func (s *screen) rows(d *digest.Digest, title, style string, rows []digest.Row) 
 			s.paint(styleFaint, interval(c)), bar(c), footnote,
 		}
 		if d.ManyPairs {
-			cells = slices.Insert(cells, 1, clip(c.Baseline, 24)+" → "+clip(c.Candidate, 24))
+			cells = slices.Insert(cells, 1, clip(brief(c.Baseline), 24)+" → "+clip(brief(c.Candidate), 24))
 		}
 		table = append(table, cells)
 	}

@@ -61,6 +61,16 @@ func clip(text string, length int) string {
 	return string(runes[:length-tail-1]) + "…" + string(runes[len(runes)-tail:])
 }
 
+var fullHash = regexp.MustCompile(`\b([0-9a-f]{12})[0-9a-f]{28}\b`)
+
+// brief shortens the commit hashes in a target's label.
+func brief(label string) string {
+	if len(label) < 40 {
+		return label
+	}
+	return fullHash.ReplaceAllString(label, "$1")
+}
+
 // excerpt is the first lines of a message, each safe to print.
 func excerpt(message string) []string {
 	lines := strings.SplitN(strings.TrimSpace(message), "\n", maxLines+1)
