@@ -10,7 +10,9 @@ import (
 	"github.com/perfgate-jl/perfgate/gate"
 	"github.com/perfgate-jl/perfgate/gate/advisor"
 	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/deliver"
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/worker"
 	"github.com/perfgate-jl/perfgate/render"
 )
 
@@ -58,11 +60,8 @@ func (v *advisorImplementVerb) Run(ctx context.Context, c *console) error {
 	if v.ShowRequest {
 		return showRequest(c, agent.Request(advice, "CHECKOUT"))
 	}
-	if _, err := os.Stat(settings.Out); err != nil {
-		// Made as a run makes it, the folder stays hidden from Git when a run fills it.
-		if err := c.deliver(settings.Out, func() (*report.Report, error) { return nil, nil }); err != nil {
-			return err
-		}
+	if err := readyToMeasure(ctx, settings); err != nil {
+		return err
 	}
 	var proposal *advisor.Proposal
 	out := proposalFolder(settings)
@@ -97,6 +96,22 @@ func (v *advisorImplementVerb) Run(ctx context.Context, c *console) error {
 		fmt.Fprintf(c.Stdout, "Your files are unchanged. The patch is %s; perfgate advisor apply applies it.\n", filepath.Join(out, advisor.PatchFile))
 	}
 	return ended
+}
+
+// readyToMeasure finds a missing Julia before an agent spends minutes on a patch.
+func readyToMeasure(ctx context.Context, settings *config.Settings) error {
+	if _, err := worker.Find(ctx, settings.Julia); err != nil {
+		return err
+	}
+	if _, err := os.Stat(settings.Out); err == nil {
+		return nil
+	}
+	// Made as a run makes it, the report folder stays hidden from Git when a run fills it.
+	folder, err := deliver.Open(settings.Out)
+	if err != nil {
+		return err
+	}
+	return folder.Close()
 }
 
 // forCopy turns the user's settings into those that compare two branches of a
