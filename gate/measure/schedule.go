@@ -206,6 +206,8 @@ func (s *scheduler) job(g *Group, present []*Post, need policy.Need) *job {
 	}
 	_, timeGC := policy.Gates(s.report.Policy, j.workload)[report.MetricGCTime]
 	j.routine = agree(paces, j.task.Evals > 0, timeGC, min(1+need.Workers/policy.FullRound, 3))
+	taken := j.routine.turns * policy.FullRound
+	j.routine.samples = max(j.routine.samples, (j.task.Samples+taken-1)/taken)
 	return j
 }
 

@@ -57,7 +57,7 @@ func (t terms) limit(metric report.Metric) limit {
 	if t.workload.Kind == report.KindTestItem {
 		return limit{fraction: defaultItemLimit, judged: metric == report.MetricTime}
 	}
-	return limit{fraction: DefaultLimit, judged: metric == report.MetricTime || isMemory(metric)}
+	return limit{fraction: DefaultLimit, judged: t.workload.Kind != report.KindProvider && (metric == report.MetricTime || isMemory(metric))}
 }
 
 func isMemory(metric report.Metric) bool {
@@ -66,8 +66,12 @@ func isMemory(metric report.Metric) bool {
 
 // Gates lists the limit of each metric on which the workload is gated.
 func Gates(p report.Policy, w *report.Workload) map[report.Metric]float64 {
-	t, gates := resolve(p, w), map[report.Metric]float64{}
-	for _, metric := range metricsOf(w) {
+	return resolve(p, w).gates()
+}
+
+func (t terms) gates() map[report.Metric]float64 {
+	gates := map[report.Metric]float64{}
+	for _, metric := range metricsOf(t.workload) {
 		if l := t.limit(metric); l.judged && !t.reportOnly {
 			gates[metric] = l.fraction
 		}
@@ -81,14 +85,14 @@ func metricsOf(w *report.Workload) []report.Metric {
 	switch {
 	case len(w.Metrics) > 0:
 		return slices.Concat(w.Metrics, custom)
-	case w.Kind == report.KindProvider && len(custom) > 0:
+	case len(custom) > 0:
 		return custom
 	}
 	metrics := []report.Metric{report.MetricTime, report.MetricBytes, report.MetricAllocations, report.MetricGCTime}
 	if w.Kind == report.KindTestItem {
 		metrics = append(metrics, report.MetricCompileTime)
 	}
-	return append(metrics, custom...)
+	return metrics
 }
 
 // accepted returns the reason for which a regression is excused, if it is.

@@ -35,6 +35,9 @@ type Need struct {
 
 // open reports whether the row should get more workers.
 func (r *row) open(strength float64) bool {
+	if r.Gated && r.Workers > 0 && r.Workers < r.workload.MinWorkers {
+		return true
+	}
 	switch r.Status {
 	case report.StatusAdded:
 		return r.Workers == 0 && !r.workload.Incidental

@@ -65,6 +65,8 @@ func (s subject) rows() []*row {
 	}
 	only := s.newRow(metricsOf(w)[0])
 	only.Reason = strings.Join(excuses, "\n")
+	// It stands for every metric, of which a provider's first may be only shown.
+	only.Gated = p.Gated && len(s.terms.gates())+len(s.terms.ceilings) > 0 && !s.terms.reportOnly
 	if problem := s.problem(p.Candidate); problem != nil {
 		return s.withoutCandidate(only, problem, len(runnable) > 0, causes)
 	}
@@ -153,10 +155,12 @@ func allRows(r *report.Report) []*row {
 		w := &r.Workloads[i]
 		terms := resolve(r.Policy, w)
 		var bounded []string
+		var applied []report.Pairing
 		for _, pairing := range r.Pairings {
-			if !pairing.Selects(w) {
+			if !pairing.Selects(w) || slices.ContainsFunc(applied, pairing.SameSides) {
 				continue
 			}
+			applied = append(applied, pairing)
 			s := subject{report: r, terms: terms, pairing: pairing}
 			rows = append(rows, s.rows()...)
 			if pairing.Gated && !slices.Contains(bounded, pairing.Candidate) {

@@ -1,5 +1,7 @@
 package report
 
+import "slices"
+
 // Policy is everything, besides the evidence and the pairings, that decides a verdict.
 type Policy struct {
 	// Rules apply in order over the default limits, so the last match wins.
@@ -56,7 +58,8 @@ const (
 )
 
 // Pairing says that a candidate is compared with a baseline, or with a group
-// of baselines, on the workloads that it selects.
+// of baselines, on the workloads that it selects. Of several with the same
+// sides, the first that selects a workload applies.
 type Pairing struct {
 	Selector
 	// Name labels a group in comparisons. One baseline goes by its own label.
@@ -66,4 +69,10 @@ type Pairing struct {
 	Candidate   string      `json:"candidate"`
 	// Gated is false for a comparison that is only shown.
 	Gated bool `json:"gated"`
+}
+
+// SameSides reports whether two pairings set one candidate against the same baselines, combined alike.
+func (p Pairing) SameSides(other Pairing) bool {
+	return p.Candidate == other.Candidate && slices.Equal(p.Baselines, other.Baselines) &&
+		(len(p.Baselines) == 1 || p.Aggregation == other.Aggregation)
 }

@@ -144,6 +144,8 @@ type Target struct {
 	Commit string `json:"commit,omitempty"`
 	// Dirty marks a working tree that differs from Commit.
 	Dirty bool `json:"dirty,omitempty"`
+	// Configured marks a label that the configuration defines, which alone names the target.
+	Configured bool `json:"configured,omitempty"`
 	// Version is the package's own, from its project file.
 	Version string `json:"version,omitempty"`
 	// Julia is the version of Julia that ran it.

@@ -40,6 +40,8 @@ type Workload struct {
 	// Incidental marks a workload that is recorded as others are measured, and
 	// gets workers of its own only when it is given a limit.
 	Incidental bool `json:"incidental,omitempty"`
+	// MinWorkers is the fewest workers a side that it gets, even once it is settled.
+	MinWorkers int `json:"min_workers,omitempty"`
 	// Custom describes the metrics that are a provider's or collector's own.
 	Custom map[Metric]CustomMetric `json:"custom_metrics,omitempty"`
 

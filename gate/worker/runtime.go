@@ -67,9 +67,17 @@ func pruneRuntimes(current string) {
 
 // Compile has Julia compile the runtime now, and not when the first worker starts.
 func (j Julia) Compile(ctx context.Context, runtime string) error {
-	cmd := j.command("--threads=1", "-e", boot, runtime)
-	cmd.Env = j.environment(false, "JULIA_LOAD_PATH=@stdlib")
-	if err := run(ctx, cmd, nil, ""); err != nil {
+	load := func() error {
+		cmd := j.command("--threads=1", "-e", boot, runtime)
+		cmd.Env = j.environment(false, "JULIA_LOAD_PATH=@stdlib")
+		return run(ctx, cmd, nil, "")
+	}
+	err := load()
+	// Julia gives up on some kinds of damage to its compiled files.
+	if err != nil && ctx.Err() == nil && os.RemoveAll(filepath.Join(runtime, "compiled")) == nil {
+		err = load()
+	}
+	if err != nil {
 		return fmt.Errorf("compiling perfgate's runtime with %s: %w", j.Exe, err)
 	}
 	return nil
