@@ -25,6 +25,15 @@ function track_compilation()::Reply
     return Reply()
 end
 
+const LOADED_COUNT = Ref(0)
+
+"Drop what was compiled before the latest package loaded, when no worker has its image yet."
+function forget_loading()::Nothing
+    LOADED_COUNT[] == length(Base.loaded_modules) || empty!(INFERRED)
+    LOADED_COUNT[] = length(Base.loaded_modules)
+    return nothing
+end
+
 """
 Whether another process can name a type, module or plain constant, which it cannot
 when a part belongs to a script. The packages that it takes are added to `needs`.
@@ -89,8 +98,20 @@ function read_needs(folder::String)::Vector{Base.PkgId}
     return Base.PkgId[Base.PkgId(Base.UUID(line[1:36]), line[38:end]) for line in eachline(joinpath(folder, "needs"))]
 end
 
+# The scout has logged the warnings that loading gives. Printing them again would
+# only make every worker compile the logger.
+const MUTED = Base.CoreLogging.LogLevel(Base.CoreLogging.Warn.level + 7)
+
+mute() = Base.CoreLogging.disable_logging(MUTED - 1)
+
+function unmute()::Nothing
+    Base.CoreLogging._min_enabled_level[] in (MUTED, MUTED.level) && Base.CoreLogging.disable_logging(Base.CoreLogging.Debug - 1)
+    return nothing
+end
+
 "The body of the image, run while it is precompiled."
 function fill_image(image::Module, folder::String)::Definitions
+    mute()
     # Extensions cannot be located: they load by themselves after their triggers.
     for id in read_needs(folder)
         Base.locate_package(id) === nothing || Base.require(id)
@@ -102,17 +123,8 @@ function fill_image(image::Module, folder::String)::Definitions
     return compile_definitions(image, contents[2]::Vector{Any})
 end
 
-# The scout has logged the warnings that loading gives. Printing them again would
-# only make every worker compile the logger.
-const MUTED = Base.CoreLogging.LogLevel(Base.CoreLogging.Warn.level + 7)
-
-function unmute()::Nothing
-    Base.CoreLogging._min_enabled_level[] in (MUTED, MUTED.level) && Base.CoreLogging.disable_logging(Base.CoreLogging.Debug - 1)
-    return nothing
-end
-
 function expect_image(folder::String)::Reply
-    Base.CoreLogging.disable_logging(MUTED - 1)
+    mute()
     PENDING.folder, PENDING.needs = folder, read_needs(folder)
     return Reply()
 end

@@ -23,7 +23,9 @@ const WORKLOADS = Dict{String,Union{Workload,Function}}()
 function workload(id::String)::Workload
     found = get(WORKLOADS, id, nothing)
     found === nothing && throw(Problem("absent", "the suite does not declare it in every process"))
-    return found isa Workload ? found : (WORKLOADS[id] = invokelatest(found)::Workload)
+    found isa Workload && return found
+    shift_heap()
+    return WORKLOADS[id] = invokelatest(found)::Workload
 end
 
 function sample_of(elapsed::UInt64, before::Base.GC_Num, evals::Int, compile_time::UInt64=UInt64(0))::Sample

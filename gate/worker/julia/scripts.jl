@@ -1,6 +1,8 @@
 # A user's script is evaluated as `include` would, one statement at a time,
 # with these calls replaced.
 
+include("layout.jl")
+
 "Pkg's calls that would take a script out of the environment prepared for its side."
 const PKG_CALLS = (:activate, :develop, :add, :instantiate, :resolve, :update, :precompile, :status)
 
@@ -78,6 +80,8 @@ end
 function before_statement(@nospecialize(statement))
     imports_subject(statement) && load_subject()
     load_image()
+    forget_loading()
+    shift_heap()
     return rewrite!(statement)
 end
 

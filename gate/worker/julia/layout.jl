@@ -1,0 +1,24 @@
+# Julia's allocator is deterministic, so all workers of one side would put their
+# data at the same offset from a cache line, and those of the other side at
+# another. That can be worth 5%, and no number of workers would average it out.
+
+const LAYOUT = Ref{UInt64}(0)
+
+"A number below `limit` that differs from process to process, whatever their seeds."
+function layout_number(limit::Int)::Int
+    LAYOUT[] = (LAYOUT[] + time_ns()) * 0x5851f42d4c957f2d
+    return Int(LAYOUT[] >> 40) % limit
+end
+
+"Move the place of the next allocation of every size by a random amount."
+function shift_heap()::Nothing
+    size = 0
+    while size < 2032 # the largest of Julia's pools
+        for _ in 1:layout_number(4)
+            Base.donotdelete(Base._string_n(size))
+        end
+        size += max(8, size ÷ 20)
+    end
+    Libc.malloc(16 * layout_number(256))
+    return nothing
+end
