@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"time"
 
 	"github.com/perfgate-jl/perfgate/gate/suite"
 	"github.com/perfgate-jl/perfgate/gate/worker"
@@ -21,7 +20,7 @@ const (
 	// batchTime bounds preparing the states of one sample.
 	batchTime = 10e6
 	// cycleTime bounds the wait for the garbage collector to run by itself.
-	cycleTime = 150e6
+	cycleTime = 120e6
 	// longTime is an evaluation that needs no warm caches.
 	longTime = 250e6
 )
@@ -29,7 +28,7 @@ const (
 const (
 	maxEvals = 2000
 	// cycleBytes is enough allocation for a few collections.
-	cycleBytes = 150e6
+	cycleBytes = 110e6
 )
 
 // pace is how a workload behaves on one target.
@@ -105,68 +104,4 @@ func (b *Bench) probe(ctx context.Context, session *suite.Session, task *suite.T
 		}
 	}
 	return p, err
-}
-
-// routine is how every target runs a workload in one round.
-type routine struct {
-	// evals is 0 when each target keeps the number that its suite fixes.
-	evals, samples, unmeasured, turns int
-	// warmUp is true when a worker must run it once before it is timed.
-	warmUp bool
-	// collect is true when a worker starts by collecting the garbage of other workloads.
-	collect bool
-	// whole is true when turns are long enough to hold their share of collections.
-	whole bool
-	// gcShare is, when they are not, the share that all targets have in common.
-	gcShare float64
-	// sample is the wall time of one sample on the slowest target.
-	sample time.Duration
-}
-
-// cost is the wall time of one worker's turns.
-func (r routine) cost() time.Duration {
-	return r.sample * time.Duration(r.turns*(r.samples+r.unmeasured))
-}
-
-// gcTolerance is the difference between targets in the share of garbage collection that can be ignored.
-const gcTolerance = 0.03
-
-// agree finds the routine that suits every pace. Effort scales the number of turns.
-func agree(paces []pace, fixed, timeGC bool, effort int) routine {
-	r := routine{evals: maxEvals}
-	var wall, cycle, most float64
-	least := 1.0
-	for _, p := range paces {
-		r.evals = min(r.evals, p.evals)
-		r.warmUp = r.warmUp || !p.ready
-		r.collect = r.collect || p.allocates
-		wall, cycle = max(wall, p.wall), max(cycle, p.cycle)
-		least, most = min(least, p.gcShare), max(most, p.gcShare)
-	}
-	if fixed {
-		r.evals = 0
-	}
-	r.sample = time.Duration(wall)
-	r.whole = wall >= cycleTime || cycle > 0 && (timeGC || cycle < 4*wall || most-least > gcTolerance)
-	r.samples = fit(turnTime, wall)
-	if r.whole {
-		r.samples = fit(cycle, wall)
-	} else {
-		r.gcShare = (least + most) / 2
-	}
-	if wall < turnTime/2 {
-		r.unmeasured = 1
-	}
-	length := wall * float64(r.samples)
-	switch {
-	case length < 3*turnTime:
-		r.turns = 7 * effort
-	case length < 10*turnTime:
-		r.turns = 5 * effort
-	case length < longTime/2:
-		r.turns = 3 * effort
-	default:
-		r.turns = 1
-	}
-	return r
 }

@@ -2,44 +2,90 @@ package measure
 
 import (
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/stats"
 	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
-// undisturbed is the part of a turn for which the worker had the processor.
-func undisturbed(t worker.Timing) float64 { return running(t) / max(t.Wall, 1) }
+// trimAllowance is how far a worker's value may lie below the plain mean of its
+// turns. Trimming sheds interruptions, and this keeps it from shedding a cost
+// that the workload really pays now and then.
+const trimAllowance = 1.1
+
+// own scales a time to the part of the turn for which the worker had the processor.
+func own(t worker.Timing, nanoseconds float64) float64 {
+	return nanoseconds * running(t) / max(t.Wall, 1)
+}
+
+func working(t worker.Timing) float64 { return own(t, t.Time-t.GCTime) }
+
+func column(turns []worker.Timing, of func(worker.Timing) float64) []float64 {
+	values := make([]float64, len(turns))
+	for i, turn := range turns {
+		values[i] = of(turn)
+	}
+	return values
+}
+
+// trimmedMean leaves out the highest and the lowest fifth.
+func trimmedMean(values []float64) float64 {
+	cut := (len(values) + 1) / 5
+	return stat.Mean(slices.Sorted(slices.Values(values))[cut:len(values)-cut], nil)
+}
 
 // reading reduces one worker's turns to one value for each metric.
 func (r routine) reading(turns []worker.Timing, cold bool) map[report.Metric]float64 {
-	each := func(of func(worker.Timing) float64) []float64 {
-		values := make([]float64, len(turns))
-		for i, turn := range turns {
-			values[i] = of(turn)
-		}
-		return values
-	}
-	var gc float64
-	for _, turn := range turns {
-		gc += turn.GCTime * undisturbed(turn) / float64(len(turns))
-	}
-	time := stats.Median(each(func(t worker.Timing) float64 { return (t.Time - t.GCTime) * undisturbed(t) }))
+	work := column(turns, working)
+	gc := stat.Mean(column(turns, func(t worker.Timing) float64 { return own(t, t.GCTime) }), nil)
+	time := trimmedMean(work) / (1 - r.gcShare)
 	if r.whole {
 		time += gc
-	} else {
-		time /= 1 - r.gcShare
 	}
 	values := map[report.Metric]float64{
-		report.MetricTime:        round(time),
+		report.MetricTime:        round(max(time, (stat.Mean(work, nil)+gc)/trimAllowance)),
 		report.MetricGCTime:      round(gc),
-		report.MetricBytes:       math.Floor(stats.Median(each(func(t worker.Timing) float64 { return t.Bytes }))),
-		report.MetricAllocations: math.Floor(stats.Median(each(func(t worker.Timing) float64 { return t.Allocations }))),
+		report.MetricBytes:       math.Floor(stats.Median(column(turns, func(t worker.Timing) float64 { return t.Bytes }))),
+		report.MetricAllocations: math.Floor(stats.Median(column(turns, func(t worker.Timing) float64 { return t.Allocations }))),
 	}
 	if cold {
-		values[report.MetricCompileTime] = round(turns[0].CompileTime * undisturbed(turns[0]))
+		values[report.MetricCompileTime] = round(own(turns[0], turns[0].CompileTime))
 	}
 	return values
+}
+
+// standardError is the relative error of a worker's value that more turns would
+// reduce. It takes no account of which target a worker belongs to, so stopping
+// on it favours none.
+func standardError(turns map[*member][]worker.Timing) float64 {
+	var table [][]float64
+	for _, taken := range turns {
+		row := column(taken, func(t worker.Timing) float64 { return math.Log(max(working(t), 1e-3)) })
+		floats.AddConst(-stats.Median(row), row)
+		table = append(table, row)
+	}
+	if len(table) < 2 || len(table[0]) < 2 {
+		return 0
+	}
+	// What all workers met in the same turn cancels between the targets.
+	var deviations []float64
+	for i := range table[0] {
+		together := make([]float64, len(table))
+		for j, row := range table {
+			together[j] = row[i]
+		}
+		common := stats.Median(together)
+		for _, value := range together {
+			deviations = append(deviations, math.Abs(value-common))
+		}
+	}
+	// Four fifths of normal deviations are within 1.28 standard ones.
+	slices.Sort(deviations)
+	return deviations[len(deviations)*4/5] / 1.28 / math.Sqrt(float64(len(table[0])))
 }
 
 // round drops the digits that would only lengthen the report.

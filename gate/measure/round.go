@@ -34,9 +34,14 @@ func (j *job) evals(m *member) int {
 	return cmp.Or(j.routine.evals, m.post.Tasks[j.id].Evals, 1)
 }
 
-// overlaps reports whether its turns are long enough to run side by side, on different processors.
-func (j *job) overlaps() bool {
-	return !j.delicate && j.task.Kind != report.KindProvider && (j.task.Cold || j.task.Standalone != nil || j.routine.sample >= longTime)
+// abreast is how many workers run the job at once. Short turns are taken one
+// after another on one processor; long ones side by side, on all of them.
+func (b *Bench) abreast(j *job) int {
+	long := j.task.Cold || j.task.Standalone != nil || j.routine.sample >= longTime
+	if !long || j.delicate || j.task.Kind == report.KindProvider {
+		return 1
+	}
+	return b.slots
 }
 
 // roundPlan is a set of fresh workers and the jobs that they will do.
@@ -81,80 +86,6 @@ func (b *Bench) play(ctx context.Context, r *roundPlan, load *report.Workload, d
 	return len(c.members), b.hear(ctx, c, r)
 }
 
-func (b *Bench) playTogether(ctx context.Context, c *crew, jobs []*job, done func()) error {
-	err := each(ctx, c.members, b.slots, func(ctx context.Context, m *member) error { return b.board(ctx, c, m, jobs) })
-	if err != nil {
-		return err
-	}
-	processor := b.random.IntN(b.slots)
-	for _, job := range jobs {
-		if err := b.takeTurns(ctx, c, job, processor); err != nil {
-			return err
-		}
-		done()
-	}
-	// Loading again reports the memory held by now, and proves that the source is still the same.
-	return each(ctx, c.members, 1, func(ctx context.Context, m *member) error {
-		if !m.session.Alive() {
-			return nil
-		}
-		loaded, err := m.session.Load(ctx)
-		m.loaded.Memory = loaded.Memory
-		_, err = AsProblem(err)
-		return err
-	})
-}
-
-// takeTurns has the crew run one job, in a new random order for every turn.
-func (b *Bench) takeTurns(ctx context.Context, c *crew, j *job, processor int) error {
-	members := slices.DeleteFunc(slices.Clone(c.members), func(m *member) bool { return !j.involves(m) || !m.session.Alive() })
-	limit := 1
-	if j.overlaps() {
-		limit = b.slots
-	}
-	var mu sync.Mutex
-	turns := map[*member][]worker.Timing{}
-	started := time.Now()
-	for i := range j.routine.turns {
-		b.shuffle(members)
-		turn := worker.Turn{Samples: j.routine.samples, Unmeasured: j.routine.unmeasured, Seed: b.Seed()}
-		if i == 0 && j.delicate && j.routine.warmUp {
-			turn.Unmeasured++
-		}
-		err := each(ctx, members, limit, func(ctx context.Context, m *member) (err error) {
-			if c.failed(j.id) {
-				return nil
-			}
-			defer m.session.Rest()
-			if i == 0 {
-				m.session.Pin(processor, b.pinned && !j.overlaps())
-				if j.routine.collect {
-					err = m.session.Collect(ctx, m.post.Timeout, false)
-				}
-			}
-			if err == nil {
-				turn := turn
-				turn.Evals = j.evals(m)
-				var timing worker.Timing
-				timing, err = b.take(ctx, m.session, j.id, turn)
-				mu.Lock()
-				defer mu.Unlock()
-				turns[m] = append(turns[m], timing)
-			}
-			return c.fail(m.post, j.id, err)
-		})
-		if err != nil || c.failed(j.id) {
-			return err
-		}
-	}
-	round := report.Round{Shared: j.task.Cold}
-	for _, m := range members {
-		add(&round, m.post.Target.Label, j.routine.reading(turns[m], j.task.Cold))
-	}
-	b.conclude(j, round, false, time.Since(started)*time.Duration(limit)/time.Duration(max(len(members), limit)))
-	return nil
-}
-
 // conclude keeps a round's evidence, and what one of its samples cost.
 func (b *Bench) conclude(j *job, round report.Round, alone bool, cost time.Duration) {
 	if len(round.Readings) > 0 {
@@ -165,14 +96,10 @@ func (b *Bench) conclude(j *job, round report.Round, alone bool, cost time.Durat
 
 // playAlone gives every sample of a job a process of its own.
 func (b *Bench) playAlone(ctx context.Context, c *crew, j *job) error {
-	limit := 1
-	if j.overlaps() {
-		limit = b.slots
-	}
 	var mu sync.Mutex
 	var round report.Round
 	var cost time.Duration
-	err := each(ctx, c.members, limit, func(ctx context.Context, m *member) error {
+	err := each(ctx, c.members, b.abreast(j), func(ctx context.Context, m *member) error {
 		if c.failed(j.id) {
 			return nil
 		}

@@ -13,8 +13,6 @@ import (
 const (
 	// maxCrew bounds the live workers, however much memory there is.
 	maxCrew = 32
-	// suspectRound is the size of a round with a suspect in it, which takes more evidence than an acquittal.
-	suspectRound = policy.FullRound + 1
 	// pilotAbove is the number of cold workloads from which one worker a target first finds their cost.
 	pilotAbove = 12
 	// idleTime is about what a call that does nothing takes, in nanoseconds.
@@ -75,7 +73,7 @@ func (s *scheduler) wantsSolitude(g *Group, need policy.Need) bool {
 
 // plan fits the needs of one group into a round.
 func (s *scheduler) plan(g *Group, needs []policy.Need, left time.Duration) *roundPlan {
-	r := &roundPlan{alone: s.wantsSolitude(g, needs[0]), size: policy.FullRound}
+	r := &roundPlan{alone: s.wantsSolitude(g, needs[0])}
 	seats := g.seats()
 	r.posts = g.choosePosts(needs, max(seats/3, 2))
 	screening, unknown := false, 0
@@ -86,9 +84,7 @@ func (s *scheduler) plan(g *Group, needs []policy.Need, left time.Duration) *rou
 		}
 		r.jobs = append(r.jobs, j)
 		screening = screening || need.Workers == 0
-		if need.Suspicion > 0 && need.Workers >= policy.FullRound {
-			r.size = suspectRound
-		}
+		r.size = max(r.size, need.Size)
 		if j.task.Cold && s.costs[costKey{j.id, r.alone}] == 0 {
 			unknown++
 		}
@@ -204,8 +200,10 @@ func (s *scheduler) job(g *Group, present []*Post, need policy.Need) *job {
 				"optimised its work away. Pass its input as $(Ref(x))[] or through set-up.")
 		}
 	}
-	_, timeGC := policy.Gates(s.report.Policy, j.workload)[report.MetricGCTime]
-	j.routine = agree(paces, j.task.Evals > 0, timeGC, min(1+need.Workers/policy.FullRound, 3))
+	gates := policy.Gates(s.report.Policy, j.workload)
+	_, timeGC := gates[report.MetricGCTime]
+	j.routine = agree(paces, j.task.Evals > 0, timeGC)
+	j.routine.precision = cmp.Or(gates[report.MetricTime], policy.DefaultLimit) / 8
 	taken := j.routine.turns * policy.FullRound
 	j.routine.samples = max(j.routine.samples, (j.task.Samples+taken-1)/taken)
 	return j
@@ -229,7 +227,7 @@ func (s *scheduler) cost(r *roundPlan) time.Duration {
 		if j.routine.warmUp {
 			spread += j.routine.sample * time.Duration(len(j.posts))
 		}
-		if j.overlaps() {
+		if s.abreast(j) > 1 {
 			spread += each
 		} else {
 			serial += each

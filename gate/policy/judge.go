@@ -49,7 +49,7 @@ func hypotheses(rows []*row) int {
 
 // convict marks the regressions by the e-BH procedure: the largest set of k
 // rows, out of m, that each have evidence of m/k times the run's strength. It
-// returns the strength that one more regression would need.
+// returns the strength that each suspect would need, were they all convicted.
 func convict(rows []*row, shard *report.Shard) float64 {
 	family := max(hypotheses(rows), 1)
 	if shard != nil {
@@ -57,6 +57,7 @@ func convict(rows []*row, shard *report.Shard) float64 {
 	}
 	strength := func(k int) float64 { return runStrength * float64(family) / float64(max(k, 1)) }
 	guilty := slices.DeleteFunc(slices.Clone(rows), func(r *row) bool { return !r.Gated || !r.pastLimit() })
+	suspects := len(guilty)
 	for k := -1; k != len(guilty); {
 		k = len(guilty)
 		guilty = slices.DeleteFunc(guilty, func(r *row) bool { return !r.convicted(strength(k)) })
@@ -66,7 +67,7 @@ func convict(rows []*row, shard *report.Shard) float64 {
 			row.Status = report.StatusRegressed
 		}
 	}
-	return strength(len(guilty) + 1)
+	return strength(suspects)
 }
 
 // excuseTradeOffs stops gating on memory that grew while time fell, unless it has an explicit limit.

@@ -26,6 +26,8 @@ type Need struct {
 	Pairs [][]string
 	// Workers is the fewest that any open row has had on its candidate.
 	Workers int
+	// Size is the number of workers a side that its next round should have.
+	Size int
 	// Suspicion is how far the worst row's estimate is past its limit, as a
 	// logarithm. It is 0 when none is past.
 	Suspicion float64
@@ -60,6 +62,23 @@ func (r *row) open(strength float64) bool {
 	}
 }
 
+// roundSize is the fewest workers a side that would probably settle the row.
+func (r *row) roundSize(strength float64) int {
+	if r.evidence.empty() || r.Status != report.StatusInconclusive || r.evidence.shared && r.pastLimit() {
+		return FullRound
+	}
+	// A round that goes well multiplies the evidence by about its gain.
+	for _, round := range []struct {
+		size int
+		gain float64
+	}{{3, 8}, {4, 24}, {5, 80}} {
+		if _, upper := r.worseBounds(rowStrength / round.gain); r.convicted(strength/round.gain) || !r.pastLimit() && upper < r.intolerable() {
+			return round.size
+		}
+	}
+	return FullRound + 1
+}
+
 // needs lists the open workloads: those never measured, then the suspects, worst first, then the rest.
 func needs(rows []*row, strength float64) []Need {
 	var list []Need
@@ -75,6 +94,7 @@ func needs(rows []*row, strength float64) []Need {
 		}
 		need := &list[i]
 		need.Workers = min(need.Workers, r.Workers)
+		need.Size = max(need.Size, r.roundSize(strength))
 		need.Glance = need.Glance && r.Status == report.StatusAdded
 		if r.pastLimit() {
 			need.Suspicion = max(need.Suspicion, r.worse()-math.Log1p(r.Limit))

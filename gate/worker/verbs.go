@@ -98,7 +98,6 @@ type Timing struct {
 	GCTime             float64 `json:"gc_time"`
 	CompileTime        float64 `json:"compile_time"`
 	Bytes, Allocations float64
-	Times []float64
 	// Collections counts those of the whole turn.
 	Collections int
 	// Wall is the length of the whole turn, set-up included, and Waited the

@@ -4,7 +4,7 @@
 for verb in values(VERBS)
     precompile(verb, (Vector{String},))
 end
-for value in (String, Bool, Int, Float64, Nothing, Vector{Any}, Vector{Float64}, Reply)
+for value in (String, Bool, Int, Float64, Nothing, Vector{Any}, Reply)
     precompile(write_json, (IOBuffer, value))
 end
 for kind in (Benchmark, Case, Item)

@@ -80,13 +80,11 @@ function turn(work::Workload, evals::Int, samples::Int, unmeasured::Int, seed::I
         sample(work, evals)
     end
     Random.seed!(seed)
-    times = Vector{Float64}(undef, samples)
     time = gc_time = bytes = allocations = compile_time = 0.0
     collections = Base.gc_num().pause
     watch = Stopwatch()
-    for i in 1:samples
+    for _ in 1:samples
         taken = sample(work, evals)::Sample
-        times[i] = taken.time - taken.gc_time
         time += taken.time
         gc_time += taken.gc_time
         bytes += taken.bytes
@@ -97,7 +95,7 @@ function turn(work::Workload, evals::Int, samples::Int, unmeasured::Int, seed::I
     return Reply(
         "time" => time / samples, "gc_time" => gc_time / samples, "compile_time" => compile_time / samples,
         "bytes" => bytes / samples, "allocations" => allocations / samples,
-        "collections" => Int(Base.gc_num().pause - collections), "times" => times, "wall" => wall, "waited" => waited,
+        "collections" => Int(Base.gc_num().pause - collections), "wall" => wall, "waited" => waited,
     )
 end
 

@@ -1,0 +1,71 @@
+package measure
+
+import "time"
+
+// routine is how every target runs a workload in one round.
+type routine struct {
+	// evals is 0 when each target keeps the number that its suite fixes.
+	evals, samples, unmeasured int
+	// turns is the fewest that a worker takes. It takes more, as time allows,
+	// until its value has a relative standard error of precision.
+	turns     int
+	precision float64
+	// warmUp is true when a worker must run it once before it is timed.
+	warmUp bool
+	// collect is true when a worker starts by collecting the garbage of other workloads.
+	collect bool
+	// whole is true when turns are long enough to hold their share of collections.
+	whole bool
+	// gcShare is, when they are not, the share that all targets have in common.
+	gcShare float64
+	// sample is the wall time of one sample on the slowest target.
+	sample time.Duration
+}
+
+// cost is the wall time of one worker's turns.
+func (r routine) cost() time.Duration {
+	return r.sample * time.Duration(r.turns*(r.samples+r.unmeasured))
+}
+
+// gcTolerance is the difference between targets in the share of garbage collection that can be ignored.
+const gcTolerance = 0.03
+
+// agree finds the routine that suits every pace.
+func agree(paces []pace, fixed, timeGC bool) routine {
+	r := routine{evals: maxEvals}
+	var wall, cycle, most float64
+	least := 1.0
+	for _, p := range paces {
+		r.evals = min(r.evals, p.evals)
+		r.warmUp = r.warmUp || !p.ready
+		r.collect = r.collect || p.allocates
+		wall, cycle = max(wall, p.wall), max(cycle, p.cycle)
+		least, most = min(least, p.gcShare), max(most, p.gcShare)
+	}
+	if fixed {
+		r.evals = 0
+	}
+	r.sample = time.Duration(wall)
+	r.whole = wall >= cycleTime || cycle > 0 && (timeGC || cycle < 4*wall || most-least > gcTolerance)
+	r.samples = fit(turnTime, wall)
+	if r.whole {
+		r.samples = fit(cycle, wall)
+	} else {
+		r.gcShare = (least + most) / 2
+	}
+	if wall < turnTime/2 {
+		r.unmeasured = 1
+	}
+	length := wall * float64(r.samples)
+	switch {
+	case length < 3*turnTime:
+		r.turns = 6
+	case length < 10*turnTime:
+		r.turns = 4
+	case length < longTime/2:
+		r.turns = 2
+	default:
+		r.turns = 1
+	}
+	return r
+}
