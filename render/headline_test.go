@@ -90,3 +90,16 @@ func TestReleaseHeadlineAndSeries(t *testing.T) {
 	inOrder(t, string(render.Markdown(r)), "Across versions", "| `v1.0.0` | `v1.1.0` | `v1.2.0` | `HEAD` |",
 		"| `group 0/case 1` | time | `▁▂▃", "| `group 0/case 4` | time | `·▁▁▁` | – | 3.9")
 }
+
+func TestSeriesAgreesWithComparisons(t *testing.T) {
+	r := sample.Release(0, 3)
+	sample.Add(r, "noisy", 0.2, sample.Cost{Time: 100}, sample.Cost{Time: 100}, sample.Cost{Time: 300})
+	for _, c := range judged(r).Comparisons {
+		if c.Metric == report.MetricTime && c.Baseline == "v1.0.0" {
+			_, series, _ := strings.Cut(string(render.Markdown(r)), "Across versions")
+			inOrder(t, series, "` | "+render.Value(*c.BaselineValue, c.Unit), render.Value(*c.CandidateValue, c.Unit)+" |\n\n</details>")
+			return
+		}
+	}
+	t.Fatal("there is no comparison with the oldest release")
+}

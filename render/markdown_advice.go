@@ -39,8 +39,12 @@ func explanationSection(d *digest.Digest) *section {
 		if d.ManyPairs {
 			b.WriteString(", against " + Code(brief(e.Baseline)))
 		}
+		separator := "\n  - "
+		if len(e.Culprits) == 1 {
+			separator = ": "
+		}
 		for _, c := range culprits(e) {
-			b.WriteString("\n  - " + Code(c.Function))
+			b.WriteString(separator + Code(c.Function))
 			if c.File != "" {
 				b.WriteString(" at " + sourceLink(d, e.Candidate, c.Location))
 			}

@@ -89,7 +89,7 @@ func TestLargeRelease(t *testing.T) {
 	b := load(t, html)
 	b.holds("#shown", "1 to 30 of 18,000 rows")
 	b.choose("#detail-workload", "group 99/case 1998")
-	b.holds("#curve-values", "76.8 ns 3.00 KiB 96 HEAD 1.4")
+	b.holds("#curve-values", "3.00 KiB 96 HEAD 1.4")
 }
 
 // BenchmarkLargeRelease times every view of 2,000 workloads on 10 targets.

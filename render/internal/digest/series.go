@@ -22,20 +22,19 @@ type Point struct {
 // something else, and count only when there are no others.
 func Series(targets []report.Target, w *report.Workload, metric report.Metric) []Point {
 	alone := slices.ContainsFunc(w.Rounds, func(r report.Round) bool { return !r.Shared })
-	var rounds [][]Point
+	var rounds [][][]float64
 	seen := make([]int, len(targets))
 	for _, round := range w.Rounds {
 		if round.Shared && alone {
 			continue
 		}
-		levels := make([]Point, len(targets))
+		values := make([][]float64, len(targets))
 		for i := range targets {
-			if values := round.Readings[targets[i].Label][metric]; len(values) > 0 {
-				levels[i] = Point{true, median(values)}
+			if values[i] = round.Readings[targets[i].Label][metric]; len(values[i]) > 0 {
 				seen[i]++
 			}
 		}
-		rounds = append(rounds, levels)
+		rounds = append(rounds, values)
 	}
 	series := make([]Point, len(targets))
 	if len(targets) == 0 || slices.Max(seen) == 0 {
@@ -55,33 +54,36 @@ func Series(targets []report.Target, w *report.Workload, metric report.Metric) [
 	return series
 }
 
+// maxPaired bounds the reference's values that each value is paired with, so
+// that the work stays linear. A round of the gate's own has fewer.
+const maxPaired = 8
+
 // relate places a target by the rounds that it shares with a reference, whose
-// place is scale. A zero gives no ratio, so the measured value stands.
-func relate(rounds [][]Point, target, reference int, scale float64) Point {
-	var values []float64
-	for _, levels := range rounds {
-		own, other := levels[target], levels[reference]
-		switch {
-		case !own.Known || !other.Known:
-		case other.Value > 0 && scale > 0:
-			values = append(values, own.Value*(scale/other.Value))
-		default:
-			values = append(values, own.Value)
+// place is scale. Like a comparison, it takes the median over pairs of workers.
+// A zero gives no ratio, so there the measured value stands.
+func relate(rounds [][][]float64, target, reference int, scale float64) Point {
+	values := make([]float64, 0, 128)
+	for _, round := range rounds {
+		others := round[reference]
+		for _, other := range others[:min(len(others), maxPaired)] {
+			factor := 1.0
+			if other > 0 && scale > 0 {
+				factor = scale / other
+			}
+			for _, own := range round[target] {
+				values = append(values, own*factor)
+			}
 		}
 	}
 	if len(values) == 0 {
 		return Point{}
 	}
-	if value := median(values); !math.IsInf(value, 0) && !math.IsNaN(value) {
-		return Point{true, value}
+	slices.Sort(values)
+	median := values[(len(values)-1)/2]/2 + values[len(values)/2]/2
+	if math.IsInf(median, 0) || math.IsNaN(median) {
+		return Point{}
 	}
-	return Point{}
-}
-
-func median(values []float64) float64 {
-	sorted := slices.Clone(values)
-	slices.Sort(sorted)
-	return sorted[(len(sorted)-1)/2]/2 + sorted[len(sorted)/2]/2
+	return Point{true, median}
 }
 
 // Metrics lists the metrics for which a workload has evidence, in report order.

@@ -12,7 +12,7 @@ func TestSeries(t *testing.T) {
 	round := func(shared bool, values times) report.Round {
 		r := report.Round{Shared: shared, Readings: map[string]report.Readings{}}
 		for label, v := range values {
-			r.Readings[label] = report.Readings{report.MetricTime: {v, v * 50, v}}
+			r.Readings[label] = report.Readings{report.MetricTime: {v, v, v * 1000, v, v}}
 		}
 		return r
 	}
@@ -23,7 +23,7 @@ func TestSeries(t *testing.T) {
 	}{
 		"a slower machine in a later round is no slowdown": {
 			[]report.Round{round(false, times{"a": 10, "b": 10}), round(false, times{"b": 30, "c": 30})},
-			[]Point{{true, 20}, {true, 20}, {true, 20}},
+			[]Point{{true, 30}, {true, 30}, {true, 30}},
 		},
 		"shared rounds yield to the others": {
 			[]report.Round{round(true, times{"a": 1, "b": 1, "c": 1}), round(false, times{"b": 10, "c": 20})},

@@ -99,7 +99,7 @@ function seriesChart(index, measured) {
     title: `${metricName(measured.metric)} across versions`, slots: index.targets.length, name: (slot) => index.targets[slot], marks,
     ...valueAxis(marks.map((mark) => mark.value), measured.unit),
     lines: [{ values: measured.series, tone: 'better', dash: [] }],
-    hint: 'The median worker on each target, put on one scale by ratios within rounds.',
+    hint: 'Targets are put on one scale by their ratios within rounds.',
   };
 }
 
