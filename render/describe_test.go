@@ -101,13 +101,15 @@ func TestReproduceNamesTargetsThatDoNotMove(t *testing.T) {
 	r.Targets = []report.Target{
 		{Label: "latest-release", Kind: report.TargetRelease, Version: "1.4.0"},
 		{Label: "acme/fork@fast", Kind: report.TargetCommit, Commit: sample.Base},
+		{Label: "lts", Kind: report.TargetCommit, Commit: sample.Base, Configured: true},
 		{Label: report.WorkingTree, Kind: report.TargetWorkingTree, Commit: sample.Head, Dirty: true},
 	}
 	r.Pairings = []report.Pairing{
 		{Baselines: []string{"latest-release"}, Candidate: report.WorkingTree, Gated: true},
 		{Baselines: []string{"acme/fork@fast"}, Candidate: report.WorkingTree, Gated: true},
+		{Baselines: []string{"lts"}, Candidate: report.WorkingTree, Gated: true},
 	}
-	want := "perfgate run --repo 'lib/My Package' --limit time=10% --baseline 1.4.0 --baseline acme/fork@" + sample.Base + " --candidate working-tree"
+	want := "perfgate run --repo 'lib/My Package' --limit time=10% --baseline 1.4.0 --baseline acme/fork@" + sample.Base + " --baseline lts --candidate working-tree"
 	if got := render.Reproduce(r); got != want {
 		t.Errorf("\n got %s\nwant %s", got, want)
 	}

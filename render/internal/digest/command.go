@@ -64,7 +64,7 @@ func Command(r *report.Report) string {
 func Revision(r *report.Report, label string) string {
 	t := r.Target(label)
 	switch {
-	case t == nil:
+	case t == nil || t.Configured:
 		return label
 	case t.Kind == report.TargetWorkingTree:
 		return report.WorkingTree

@@ -47,7 +47,7 @@ function intervalChart(all, open) {
       return workload.name + (metric === 'time' ? '' : `, ${metricName(metric)}`) + (onePair ? '' : ` vs ${pair.baseline}`);
     },
     range: rangeOf([place(0.95), place(1.05), ...ends], 0),
-    ticks: (low, high, pixels) => [1, 2, 0.5, 10, 0.1, 100, 0.01, 1.1, 0.9, 1.25, 0.75, 1.05, 0.95, 1.5, 4, 0.25, 1e4, 1.02, 0.98].map(place)
+    ticks: (low, high, pixels) => [1, 2, 0.5, 10, 0.1, 100, 0.01, 1.1, 0.9, 1.25, 0.75, 1.05, 0.95, 1.5, 4, 0.25, 1e4, 0.8, 1.02, 0.98].map(place)
       .reduce((kept, at) => (at >= low && at <= high && kept.every((other) => Math.abs(other - at) > (high - low) * 46 / pixels) ? [...kept, at] : kept), /** @type {number[]} */ ([]))
       .sort((a, b) => a - b),
     tick: (at) => {
