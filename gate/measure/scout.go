@@ -90,8 +90,10 @@ func (b *Bench) Survey(ctx context.Context, s *Scout, tasks []*suite.Task, limit
 			s.Post.Spec.Image = image
 		}
 	}
-	// Workers can do without an image.
-	_, err = AsProblem(err)
+	problem, err := AsProblem(err)
+	if problem != nil && s.Post.Spec.Warn != nil {
+		s.Post.Spec.Warn("The compiled workloads could not be saved, so every worker compiled them again, which only takes longer: " + problem.Describe())
+	}
 	return err
 }
 

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/BurntSushi/toml"
-
 	"github.com/perfgate-jl/perfgate/gate/files"
 )
 
@@ -43,24 +41,27 @@ func ReadCatalog(dir string) ([]Scenario, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	var scenarios []Scenario
+	var found catalog
 	if err == nil {
-		scenarios, err = parseCatalog(string(text))
+		_, err = files.DecodeTOML(CatalogFile, text, &found)
 	}
+	if err != nil {
+		return nil, err
+	}
+	scenarios, err := found.check(string(text))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", CatalogFile, err)
 	}
 	return scenarios, nil
 }
 
-func parseCatalog(text string) ([]Scenario, error) {
-	var catalog struct {
-		Version   string `toml:"schema_version"`
-		Scenarios []Scenario
-	}
-	if _, err := toml.Decode(text, &catalog); err != nil {
-		return nil, err
-	}
+type catalog struct {
+	Version   string `toml:"schema_version"`
+	Scenarios []Scenario
+}
+
+// check fills in the defaults and lines of a catalog that was read from text.
+func (catalog catalog) check(text string) ([]Scenario, error) {
 	if catalog.Version != catalogVersion {
 		return nil, fmt.Errorf("schema_version is %q, and must be %q", catalog.Version, catalogVersion)
 	}

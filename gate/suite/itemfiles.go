@@ -3,7 +3,6 @@ package suite
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -12,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/BurntSushi/toml"
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
 	"github.com/perfgate-jl/perfgate/gate/files"
@@ -42,10 +40,10 @@ func readItemConfig(root string, folder []string) (itemConfig, error) {
 	}
 	var globs struct{ Include, Exclude []string }
 	if err == nil {
-		err = toml.Unmarshal(text, &globs)
+		_, err = files.DecodeTOML(name, text, &globs)
 	}
 	if err != nil {
-		return itemConfig{}, fmt.Errorf("%s: %w", name, err)
+		return itemConfig{}, err
 	}
 	matcher := func(globs []string) gitignore.Matcher {
 		if len(globs) == 0 {
@@ -63,9 +61,10 @@ func readItemConfig(root string, folder []string) (itemConfig, error) {
 // isPackage tells a nested package from a mere environment, such as test/.
 func isPackage(dir string) bool {
 	for _, name := range []string{"JuliaProject.toml", "Project.toml"} {
-		var project struct{ Name, UUID string }
-		if text, err := files.ReadText(filepath.Join(dir, name), files.MaxSettingsBytes); err == nil && toml.Unmarshal(text, &project) == nil {
-			return project.Name != "" && exists(dir, "src", project.Name+".jl")
+		var project struct{ Name string }
+		if text, err := files.Read(filepath.Join(dir, name), files.MaxSettingsBytes); err == nil {
+			_, err = files.DecodeTOML(name, text, &project)
+			return err == nil && project.Name != "" && exists(dir, "src", project.Name+".jl")
 		}
 	}
 	return false

@@ -120,6 +120,12 @@ end
 # The script itself may run or tune a benchmark.
 (deferred::Deferred)(arguments...) = invokelatest(samplefunc(deferred), arguments...)
 
+function renamed(@nospecialize(code), quoted::Vector{Symbol})
+    code isa Expr && return Expr(code.head, Any[renamed(part, quoted) for part in code.args]...)
+    position = code isa Symbol ? findfirst(==(code), quoted) : nothing
+    return position === nothing ? code : Symbol("#quoted#", position)
+end
+
 "Plain data from which an image can make the definitions that were used here."
 function portable_definitions!(needs::Set{Base.PkgId})::Vector{Any}
     definitions = Any[]
@@ -127,7 +133,13 @@ function portable_definitions!(needs::Set{Base.PkgId})::Vector{Any}
         recipe = recipe_of(deferred)
         recipe !== nothing && portable!(recipe.needs, call) && portable!(recipe.needs, deferred.generate) || continue
         union!(needs, recipe.needs)
+        # A generated name from this process could collide with one that the image's generates.
+        quoted = deferred.arguments[QUOTED_NAMES]::Vector{Symbol}
         arguments = copy(deferred.arguments)
+        arguments[QUOTED_NAMES] = Symbol[renamed(name, quoted) for name in quoted]
+        for i in CODE
+            arguments[i] = renamed(arguments[i], quoted)
+        end
         arguments[SCOPE], arguments[QUOTED_VALUES] = nothing, ()
         push!(definitions, Any[String(take!(recipe.text)), recipe.globals, deferred.generate, arguments, call])
     end
