@@ -155,7 +155,7 @@ func releaseBefore(ctx context.Context, store *targets.Store, candidate targets.
 	}
 	version := tagVersion(tag)
 	if version == nil {
-		version = projectVersion(ctx, store, candidate)
+		version = tagVersion(store.Version(ctx, candidate))
 	}
 	for _, release := range slices.Backward(releases) {
 		released := tagVersion(release.Version)
