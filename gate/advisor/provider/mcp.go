@@ -36,10 +36,26 @@ type Server interface {
 	open(ctx context.Context, l *limit, use func(mcp.Transport) error) error
 }
 
-func (e Endpoint) open(_ context.Context, l *limit, use func(mcp.Transport) error) error {
+func (e Endpoint) open(ctx context.Context, l *limit, use func(mcp.Transport) error) error {
+	// The library says goodbye on its own clock, which would outlast the deadline.
+	session, end := context.WithCancel(context.WithoutCancel(ctx))
+	defer end()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(exitGrace, end) })()
 	return use(&mcp.StreamableClientTransport{
-		Endpoint: e.URL, HTTPClient: &http.Client{Transport: guard{e, l}}, MaxRetries: -1, DisableStandaloneSSE: true,
+		Endpoint: e.URL, HTTPClient: &http.Client{Transport: bounded{guard{e, l}, session}}, MaxRetries: -1, DisableStandaloneSSE: true,
 	})
+}
+
+// bounded ends every request when its session does.
+type bounded struct {
+	http.RoundTripper
+	session context.Context
+}
+
+func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithCancel(request.Context())
+	context.AfterFunc(b.session, cancel)
+	return b.RoundTripper.RoundTrip(request.WithContext(ctx))
 }
 
 func (p Program) open(ctx context.Context, l *limit, use func(mcp.Transport) error) error {

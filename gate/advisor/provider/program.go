@@ -12,7 +12,7 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
-// exitGrace is how long a program gets to end by itself before it is killed.
+// exitGrace is how long a program or a session gets to end by itself.
 const exitGrace = 500 * time.Millisecond
 
 // Program is a local executable. It is started without a shell, once a request.
