@@ -60,7 +60,16 @@ linters:
           deny: *ours
           allow:
             - github.com/perfgate-jl/perfgate/gate/files
+            - github.com/perfgate-jl/perfgate/gate/perfchecker
             - github.com/perfgate-jl/perfgate/gate/report
+        perfchecker:
+          list-mode: lax
+          files: ["${base-path}/gate/perfchecker/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/perfgate-jl/perfgate/gate/files
+            - github.com/perfgate-jl/perfgate/gate/report
+            - github.com/perfgate-jl/perfgate/gate/stats
         worker:
           list-mode: lax
           files: ["${base-path}/gate/worker/**", "!$test"]
@@ -83,7 +92,9 @@ linters:
           deny: *ours
           allow:
             - github.com/perfgate-jl/perfgate/gate/files
+            - github.com/perfgate-jl/perfgate/gate/perfchecker
             - github.com/perfgate-jl/perfgate/gate/report
+            - github.com/perfgate-jl/perfgate/gate/stats
             - github.com/perfgate-jl/perfgate/gate/worker
         policy:
           list-mode: lax
