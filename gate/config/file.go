@@ -17,16 +17,19 @@ import (
 // FileName is the optional file of settings, beside Project.toml.
 const FileName = "perfgate.toml"
 
-// LoadFile applies the perfgate.toml in Repo, if there is one.
+// LoadFile applies the perfgate.toml in Repo, if there is one, then calls [Settings.LoadSaved].
 func (s *Settings) LoadFile() error {
 	data, err := files.Read(filepath.Join(s.Repo, FileName), files.MaxSettingsBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+		return s.LoadSaved()
+	}
+	if err == nil {
+		err = s.ApplyFile(data)
 	}
 	if err != nil {
 		return err
 	}
-	return s.ApplyFile(data)
+	return s.LoadSaved()
 }
 
 // ApplyFile applies the bytes of a perfgate.toml under the flags or inputs.
@@ -88,6 +91,11 @@ func (s *Settings) applyValue(d setting, value any) error {
 	if s.given[d.name].direct() {
 		return nil
 	}
+	return s.adopt(d, words, FileName)
+}
+
+// adopt puts a file's value for a setting in force.
+func (s *Settings) adopt(d setting, words []string, source string) error {
 	if err := d.parse(s, words); err != nil {
 		return err
 	}
@@ -95,7 +103,7 @@ func (s *Settings) applyValue(d setting, value any) error {
 	if s.given == nil {
 		s.given = map[string]given{}
 	}
-	s.given[d.name] = given{words, FileName}
+	s.given[d.name] = given{words, source}
 	return nil
 }
 

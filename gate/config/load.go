@@ -136,6 +136,9 @@ func (s *Settings) Sources() []report.Setting {
 			words = g.words
 		} else if words == nil {
 			continue
+		} else if d.name == "strict" && s.Policy().Strict {
+			all = append(all, report.Setting{Name: d.name, Value: "true", Source: "the release profile"})
+			continue
 		}
 		all = append(all, report.Setting{Name: d.name, Value: strings.Join(words, ", "), Source: s.Source(d.name)})
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfgate-jl/perfgate/gate/perfchecker"
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
@@ -19,7 +20,8 @@ func (s *Settings) Policy() report.Policy {
 	for _, pattern := range s.ReportOnly {
 		rules = append(rules, report.Rule{Selector: report.Selector{Workload: pattern}, ReportOnly: true})
 	}
-	return report.Policy{Rules: rules, Strict: s.Strict, Accepted: slices.Clone(s.Accepted)}
+	strict := s.Strict || s.Profile == perfchecker.ProfileRelease && s.Source("strict") == SourceDefault
+	return report.Policy{Rules: rules, Strict: strict, Accepted: slices.Clone(s.Accepted)}
 }
 
 // bound adds a limit or a ceiling to a rule.

@@ -16,10 +16,12 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
+// MaxThreads bounds the threads of a worker.
+const MaxThreads = 1024
+
 // Bounds on single settings.
 const (
 	maxGrace   = 60 * time.Second
-	maxThreads = 1024
 	maxEntries = 10_000
 )
 
@@ -160,7 +162,7 @@ func (d setting) check(s *Settings) error {
 	case &s.Grace:
 		err = require(s.Grace >= 0 && s.Grace <= maxGrace, "it must be from 0s to %.0fs", maxGrace.Seconds())
 	case &s.Threads:
-		err = require(s.Threads >= 1 && s.Threads <= maxThreads, "it must be from 1 to %d", maxThreads)
+		err = require(s.Threads >= 1 && s.Threads <= MaxThreads, "it must be from 1 to %d", MaxThreads)
 	case &s.Ignore:
 		for _, glob := range s.Ignore {
 			err = errors.Join(err, require(doublestar.ValidatePattern(glob), "%q is not a valid glob", glob))

@@ -1,6 +1,7 @@
 // Package config declares every setting once, for the command's flag, the
 // Action's input and the key of perfgate.toml, which all have the same name.
-// A flag or input outranks the file, and the file outranks the default.
+// A flag or input outranks the file, the file outranks what PerfChecker's editor
+// has saved, and that outranks the default.
 //
 // A verb embeds the groups of flags that it takes, or [RunFlags], and reads
 // them with [FromFlags]. The Action uses [FromInputs]. Either is followed by
@@ -42,6 +43,9 @@ type Settings struct {
 	// SelectedIDs are the workloads that Selection names; nil selects all.
 	SelectedIDs []string
 
+	// Saved is what PerfChecker's editor has saved and no setting stands for.
+	Saved Saved
+
 	// Remote and Token are for fetching commits that the checkout lacks.
 	Remote, Token string
 	// Version is that of perfgate.
@@ -50,7 +54,7 @@ type Settings struct {
 	Notes []string
 
 	given map[string]given
-	// fromFile describes what the file added to the rules and tables.
+	// fromFile describes what files added to the rules and tables.
 	fromFile []report.Setting
 }
 
