@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,9 @@ func (l *Lab) findJulias(ctx context.Context) (map[string]worker.Julia, error) {
 	}
 	julias := map[string]worker.Julia{}
 	for _, s := range l.sides {
+		if s.julia.Exe != "" {
+			julias[s.exe] = s.julia
+		}
 		if _, found := julias[s.exe]; !found {
 			julia, err := worker.Find(ctx, s.exe)
 			if err != nil {
@@ -55,47 +59,67 @@ func (l *Lab) inPackage(file string) string {
 	return file
 }
 
-func (l *Lab) findSuites(checkout *targets.Checkout) ([]suite.Format, error) {
-	return suite.Find(checkout.Dir, suite.Options{Project: l.inPackage(l.Settings.Project)})
+func (l *Lab) findSuites(checkout *targets.Checkout, features *suite.Features) ([]suite.Format, error) {
+	s := l.Settings
+	options := suite.Options{Project: l.inPackage(s.Project), ScenarioProject: l.inPackage(s.Saved.ScenarioProject), Features: features}
+	for _, provider := range s.Providers {
+		options.Providers = append(options.Providers, suite.Provider(provider))
+	}
+	return suite.Find(checkout.Dir, options)
 }
 
-// checkOut exports the leading candidate, then the others around its suite.
-func (l *Lab) checkOut(ctx context.Context) ([]suite.Format, error) {
+// openLead exports the leading candidate and finds its suites, unless that is done.
+func (l *Lab) openLead(ctx context.Context) (err error) {
 	lead := l.lead()
-	var err error
+	if lead.checkout != nil {
+		return nil
+	}
+	if _, err := l.equip(ctx); err != nil {
+		return err
+	}
 	if lead.checkout, err = l.Store.Checkout(ctx, lead.revision, targets.Overlay{}); err != nil {
-		return nil, fmt.Errorf("%s: %w", lead.label(), err)
+		return err
 	}
 	lead.own, l.Report.Package = lead.checkout, lead.checkout.Package
-	formats, err := l.findSuites(lead.checkout)
-	if err != nil {
-		return nil, err
+	if lead.features, err = l.readFeatures(ctx, lead); err != nil {
+		return err
 	}
-	if len(formats) == 0 {
-		return nil, fmt.Errorf("%s has no workloads: no benchmark/benchmarks.jl, @testitem or %s; `perfgate init` writes a starter",
-			lead.label(), suite.CatalogFile)
+	if lead.formats, err = l.findSuites(lead.checkout, lead.features); err == nil && len(lead.formats) == 0 {
+		err = fmt.Errorf("%s has no workloads: no benchmark/benchmarks.jl, @testitem, %s or %s; `perfgate init` writes a starter",
+			lead.label(), suite.CatalogFile, suite.FeatureFile)
 	}
+	return err
+}
+
+// checkOut exports the other targets around the leading candidate's suite.
+func (l *Lab) checkOut(ctx context.Context) error {
 	dirs := slices.Clone(suite.Dirs)
-	for _, format := range formats {
+	for _, format := range l.lead().formats {
 		dirs = append(dirs, format.Dirs...)
 	}
-	group, ctx := errgroup.WithContext(ctx)
+	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
+	others := l.sides[1:]
+	failures := make([]error, len(others))
+	var group errgroup.Group
 	group.SetLimit(l.bench.Slots())
-	for _, s := range l.sides[1:] {
-		group.Go(func() error { return l.checkOutOther(ctx, s, slices.Compact(slices.Sorted(slices.Values(dirs)))) })
+	for i, s := range others {
+		group.Go(func() error { failures[i] = l.checkOutOther(ctx, s, dirs); return nil })
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
+	if _ = group.Wait(); ctx.Err() != nil {
+		return context.Cause(ctx)
 	}
-	for _, s := range l.sides {
-		if s.checkout != nil {
-			l.Report.Target(s.label()).Version = s.checkout.Version
+	for i, s := range l.sides {
+		target := l.Report.Target(s.label())
+		if s.checkout == nil {
+			target.Problem = &report.Problem{Cause: report.CauseUnavailable, Message: failures[i-1].Error()}
+		} else {
+			target.Version = cmp.Or(s.revision.Version, s.checkout.Version)
 		}
 	}
-	if len(l.sides) > 1 && !slices.ContainsFunc(l.sides[1:], func(s *side) bool { return s.checkout != nil }) {
-		return nil, nothingToCompare("the baseline does not have the package")
+	if len(others) > 0 && l.Report.Pairings != nil && !slices.ContainsFunc(failures, func(err error) bool { return !errors.Is(err, targets.ErrNoPackage) }) {
+		return nothingToCompare("the baseline does not have the package")
 	}
-	return formats, nil
+	return l.checkBaselines()
 }
 
 func (l *Lab) checkOutOther(ctx context.Context, s *side, dirs []string) error {
@@ -105,7 +129,7 @@ func (l *Lab) checkOutOther(ctx context.Context, s *side, dirs []string) error {
 	}
 	for _, dir := range dirs {
 		prefix := path.Join(l.Store.Subdir(), dir) + "/"
-		if slices.ContainsFunc(changed, func(file string) bool { return strings.HasPrefix(file, prefix) }) {
+		if slices.ContainsFunc(changed, func(file string) bool { return strings.HasPrefix(file+"/", prefix) }) {
 			s.edited = append(s.edited, dir)
 		}
 	}
@@ -114,10 +138,6 @@ func (l *Lab) checkOutOther(ctx context.Context, s *side, dirs []string) error {
 		overlay = targets.Overlay{From: l.lead().checkout, Dirs: s.edited}
 	}
 	s.checkout, err = l.Store.Checkout(ctx, s.revision, overlay)
-	if errors.Is(err, targets.ErrNoPackage) {
-		l.Report.Target(s.label()).Problem = &report.Problem{Cause: report.CauseUnavailable, Message: err.Error()}
-		return nil
-	}
 	if s.edited == nil {
 		s.own = s.checkout
 	}

@@ -24,8 +24,12 @@ func (l *Lab) ownFormats(ctx context.Context, s *side) ([]suite.Format, error) {
 	if err != nil {
 		return nil, err
 	}
-	formats, _ := l.findSuites(checkout)
-	return formats, nil
+	features := l.lead().features
+	if s.edited != nil {
+		features, _ = l.readFeatures(ctx, s)
+	}
+	formats, _ := l.findSuites(checkout, features)
+	return formats, context.Cause(ctx)
 }
 
 // ownStand prepares a side's own suite, with the candidate's dependencies where it can.
@@ -42,8 +46,11 @@ func (l *Lab) ownStand(ctx context.Context, s *side, format suite.Format) (*stan
 
 // fallBack lets each side that cannot load the candidate's suite run its own.
 func (l *Lab) fallBack(ctx context.Context, ps *preparedSuite, r *roster) error {
+	if ps.Spanning {
+		return nil
+	}
 	for i, st := range ps.stands {
-		if i == 0 || ps.stands[0].problem != nil || st.problem == nil && !st.partial || !st.side.edits(ps.Format) {
+		if i == 0 || st.side.borrows || ps.stands[0].problem != nil || st.problem == nil && !st.partial || !st.side.edits(ps.Format) {
 			continue
 		}
 		formats, err := l.ownFormats(ctx, st.side)
@@ -87,7 +94,7 @@ func (l *Lab) gatingBaseline() *side {
 // removedTasks lists the gating baseline's own workloads, where they may not be the candidate's.
 func (l *Lab) removedTasks(ctx context.Context) ([]suite.Task, error) {
 	s := l.gatingBaseline()
-	if s == nil {
+	if s == nil || s.borrows {
 		return nil, nil
 	}
 	formats, err := l.ownFormats(ctx, s)

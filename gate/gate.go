@@ -44,6 +44,7 @@ func (l *Lab) measure(ctx context.Context) error {
 	if err := l.bench.Run(ctx, l.Report, l.Groups); err != nil {
 		return err
 	}
+	l.recordStacks(ctx)
 	l.explain(ctx)
 	return nil
 }

@@ -1,16 +1,20 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/perfgate-jl/perfgate/gate/config"
 	"github.com/perfgate-jl/perfgate/gate/measure"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/suite"
@@ -47,16 +51,8 @@ type stand struct {
 // Prepare gives every target a checkout and, for each suite, an environment
 // in which the package is precompiled.
 func (l *Lab) Prepare(ctx context.Context) error {
-	l.bench = measure.NewBench(l.Report.Run.Seed, l.Settings.Threads, l.budget())
-	l.bench.Progress = l.progress
-	julias, err := l.findJulias(ctx)
+	julias, err := l.equip(ctx)
 	if err != nil {
-		return err
-	}
-	if l.runtime, err = worker.Install(l.Settings.CacheDir); err != nil {
-		return err
-	}
-	if l.scratch, err = worker.NewScratch(l.Settings.CacheDir); err != nil {
 		return err
 	}
 	var compiling errgroup.Group
@@ -79,9 +75,38 @@ func (l *Lab) Prepare(ctx context.Context) error {
 	return nil
 }
 
+// equip makes it possible to start workers for the targets known so far, and returns their distinct Julias.
+func (l *Lab) equip(ctx context.Context) (map[string]worker.Julia, error) {
+	julias, err := l.findJulias(ctx)
+	if err != nil || l.scratch != nil {
+		return julias, err
+	}
+	if l.runtime, err = worker.Install(l.Settings.CacheDir); err != nil {
+		return nil, err
+	}
+	l.scratch, err = worker.NewScratch(l.Settings.CacheDir)
+	return julias, err
+}
+
+// chooseThreads gives the workers as many as a suite asks for, unless the settings say.
+func (l *Lab) chooseThreads(formats []suite.Format) {
+	run := &l.Report.Run
+	for _, format := range formats {
+		if format.Threads > run.Threads && l.Settings.Source("threads") == config.SourceDefault {
+			run.Threads = min(format.Threads, config.MaxThreads)
+		}
+	}
+}
+
 func (l *Lab) prepareSuites(ctx context.Context) error {
-	formats, err := l.checkOut(ctx)
-	if err != nil {
+	if err := l.openLead(ctx); err != nil {
+		return err
+	}
+	formats := l.lead().formats
+	l.chooseThreads(formats)
+	l.bench = measure.NewBench(l.Report.Run.Seed, l.Report.Run.Threads, l.budget())
+	l.bench.Progress = l.progress
+	if err := l.checkOut(ctx); err != nil {
 		return err
 	}
 	for _, format := range formats {
@@ -116,6 +141,9 @@ func (l *Lab) furnish(ctx context.Context, ps *preparedSuite) (err error) {
 }
 
 func (l *Lab) stands(ctx context.Context, ps *preparedSuite, sides []*side, wanted []targets.Side) ([]*stand, error) {
+	for i, s := range sides {
+		wanted[i].Pins = l.pins(s, ps.Format)
+	}
 	need := targets.Need{Name: ps.Name, Project: ps.Project, Test: ps.Test, Supply: ps.Supply, Develop: ps.develop}
 	prepared, err := l.Store.Prepare(ctx, need, wanted)
 	if err != nil {
@@ -128,15 +156,36 @@ func (l *Lab) stands(ctx context.Context, ps *preparedSuite, sides []*side, want
 	return stands, nil
 }
 
+// pins are the dependencies that a target's declaration and a suite fix for it.
+func (l *Lab) pins(s *side, format suite.Format) []targets.Pin {
+	declared := s.pins
+	if format.Pins != nil {
+		declared = slices.Concat(declared, format.Pins(s.release))
+	}
+	var pins []targets.Pin
+	for _, pin := range declared {
+		if pin.Path != "" && !filepath.IsAbs(pin.Path) {
+			pin.Path = path.Join(l.Store.Subdir(), pin.Path)
+		}
+		// The target's own come first, and win.
+		if pin.Name == "" || !slices.ContainsFunc(pins, func(known targets.Pin) bool { return known.Name == pin.Name }) {
+			pins = append(pins, targets.Pin(pin))
+		}
+	}
+	return pins
+}
+
 var notInFileNames = regexp.MustCompile(`[^\w.-]+`)
 
 func (l *Lab) site(s *side, format string, env worker.Env) suite.Site {
 	log := fmt.Sprintf("%s-%d-%.40s.log", format, slices.Index(l.sides, s), notInFileNames.ReplaceAllString(s.label(), "_"))
+	target := *l.Report.Target(s.label())
+	target.Version = cmp.Or(s.version, target.Version)
 	return suite.Site{
-		Target: *l.Report.Target(s.label()), Timeout: l.Settings.Timeout,
+		Target: target, Timeout: l.Settings.Timeout,
 		Spec: worker.Spec{
 			Env: env, Runtime: l.runtime, Scratch: l.scratch.Dir, Log: filepath.Join(l.logs(), log),
-			Threads: l.Settings.Threads, Grace: l.Settings.Grace, Warn: l.note,
+			Threads: l.Report.Run.Threads, Grace: l.Settings.Grace, Warn: l.note,
 		},
 	}
 }
@@ -192,8 +241,6 @@ func (l *Lab) build(ctx context.Context, stands []*stand) error {
 // checkTargets marks the targets that are ready for no suite. It is an error
 // when that leaves no baseline, unless the candidate is broken too.
 func (l *Lab) checkTargets() error {
-	var baselines int
-	var problems []error
 	for _, s := range l.sides[1:] {
 		target, ready := l.Report.Target(s.label()), false
 		var problem *report.Problem
@@ -204,19 +251,33 @@ func (l *Lab) checkTargets() error {
 				}
 			}
 		}
-		if s.gated {
-			continue
-		}
-		if baselines++; !ready && problem != nil {
+		if !s.gated && !ready && problem != nil {
 			target.Problem = problem
-			problems = append(problems, fmt.Errorf("%s: %s", s.label(), problem.Describe()))
 		}
 	}
-	broken := slices.ContainsFunc(l.suites, func(ps *preparedSuite) bool { p := ps.stands[0].problem; return p != nil && p.Cause.Broken() })
-	if baselines > 0 && len(problems) == baselines && !broken {
-		return fmt.Errorf("no baseline can be prepared: %w", errors.Join(problems...))
+	if slices.ContainsFunc(l.suites, func(ps *preparedSuite) bool { p := ps.stands[0].problem; return p != nil && p.Cause.Broken() }) {
+		return nil
 	}
-	return nil
+	return l.checkBaselines()
+}
+
+// checkBaselines is an error when the run has baselines and none is available.
+func (l *Lab) checkBaselines() error {
+	var problems []error
+	for _, p := range l.Report.Pairings {
+		if slices.ContainsFunc(p.Baselines, func(label string) bool { return l.Report.Target(label).Problem == nil }) {
+			return nil
+		}
+	}
+	for _, target := range l.Report.Targets {
+		if target.Problem != nil {
+			problems = append(problems, fmt.Errorf("%s: %s", target.Label, strings.TrimPrefix(target.Problem.Describe(), target.Label+": ")))
+		}
+	}
+	if problems == nil || l.Report.Pairings == nil {
+		return nil
+	}
+	return fmt.Errorf("no baseline can be prepared: %w", errors.Join(problems...))
 }
 
 // listDependencies reports the dependencies whose version is not the same on every target.

@@ -54,7 +54,21 @@ func (l *Lab) Survey(ctx context.Context, try bool) error {
 	if err != nil && !errors.Is(err, measure.ErrBudget) {
 		return err
 	}
-	return l.tabulate(removed)
+	if err := l.tabulate(removed); err != nil || !try {
+		return err
+	}
+	return l.checkLimits()
+}
+
+// insist holds a task to the sample counts that are saved for its kind.
+func (l *Lab) insist(task *suite.Task) {
+	switch saved := l.Settings.Saved; task.Kind {
+	case report.KindScenario:
+		task.Samples = saved.ScenarioSamples
+	case report.KindTestItem:
+		task.MinWorkers = saved.ItemSamples
+	default:
+	}
 }
 
 // abandon records that the budget ended before the suite was loaded everywhere.
@@ -89,6 +103,11 @@ func (l *Lab) surveySuite(ctx context.Context, ps *preparedSuite, try bool, limi
 	}
 	if err := l.fallBack(ctx, ps, r); err != nil {
 		return err
+	}
+	if try {
+		if err := l.preview(ctx, ps); err != nil {
+			return err
+		}
 	}
 	var scouts []*measure.Scout
 	for _, st := range ps.stands {
@@ -164,6 +183,7 @@ func (l *Lab) explore(ctx context.Context, ps *preparedSuite, st *stand, r *rost
 	var tasks []*suite.Task
 	for i := range st.listing.Tasks {
 		if task := &st.listing.Tasks[i]; r.ids[task.ID] && task.Problem == nil {
+			l.insist(task)
 			tasks = append(tasks, task)
 			st.scout.Post.Tasks[task.ID] = task
 		}
@@ -175,7 +195,7 @@ func (l *Lab) explore(ctx context.Context, ps *preparedSuite, st *stand, r *rost
 		}
 		st.partial = st.partial || problem != nil && problem.Cause.Broken()
 	}
-	if !r.try {
+	if !r.try || l.idle(st.side) {
 		return nil
 	}
 	return l.bench.Survey(ctx, st.scout, tasks, r.limit)

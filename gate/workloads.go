@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/perfgate-jl/perfgate/gate/perfchecker"
 	"github.com/perfgate-jl/perfgate/gate/policy"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/suite"
@@ -13,7 +14,16 @@ import (
 
 func (l *Lab) selects(task suite.Task) bool {
 	s := l.Settings
-	return suite.Selection{Only: s.Only, IDs: s.SelectedIDs, Tags: s.Tags, ExcludeTags: s.ExcludeTags}.Selects(&task.Workload)
+	return suite.Selection{
+		Only: s.Only, IDs: s.SelectedIDs, Tags: s.Tags, ExcludeTags: s.ExcludeTags,
+		ItemTags: s.Saved.ItemTags, ItemExcludeTags: s.Saved.ItemExcludeTags, Features: l.lead().chosen,
+	}.Selects(&task.Workload)
+}
+
+// narrowed reports whether the settings may leave some workloads out.
+func (l *Lab) narrowed() bool {
+	s := l.Settings
+	return len(s.Only)+len(s.SelectedIDs)+len(s.Tags)+len(s.ExcludeTags)+len(s.Saved.ItemTags)+len(s.Saved.ItemExcludeTags)+len(l.lead().chosen) > 0
 }
 
 // share deals the selected tasks out among the shards, and returns this one's by ID.
@@ -46,11 +56,14 @@ func (l *Lab) tabulate(former []suite.Task) error {
 		for _, note := range lead.listing.Notes {
 			l.note(note)
 		}
+		r.Policy.Rules = slices.Concat(lead.listing.Rules, r.Policy.Rules)
 		declared, mine := ps.declared(), l.share(lead.listing.Tasks)
 		for _, task := range lead.listing.Tasks {
 			if l.selects(task) {
 				elsewhere[task.ID] = !mine[task.ID]
-				r.Workloads = append(r.Workloads, ps.workload(task, declared))
+				w := ps.workload(task, declared)
+				l.reconcile(&w, ps, declared)
+				r.Workloads = append(r.Workloads, w)
 			}
 		}
 		for _, st := range ps.stands[1:] {
@@ -100,6 +113,8 @@ func (ps *preparedSuite) workload(task suite.Task, declared []map[string]*suite.
 			w.SetProblem(label, absent)
 		case declared[i][w.ID].Problem != nil:
 			w.SetProblem(label, *declared[i][w.ID].Problem)
+		case declared[i][w.ID].Key != w.Key:
+			w.SetProblem(label, perfchecker.OtherKey(declared[i][w.ID].Key, w.Key))
 		}
 	}
 	return w
@@ -195,7 +210,7 @@ func (l *Lab) checkSelection(selected int) error {
 		return len(s.Only)+len(s.SelectedIDs) > 0 && l.selects(suite.Task{Workload: w})
 	}):
 		return nil
-	case len(s.Only)+len(s.SelectedIDs)+len(s.Tags)+len(s.ExcludeTags) > 0:
+	case l.narrowed():
 		return errors.New("the selection leaves no workload; `perfgate plan` lists them")
 	default:
 		return errors.New("the package's suites declare no workload to measure")

@@ -2,6 +2,7 @@ package suite
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
@@ -14,10 +15,23 @@ type Selection struct {
 	// Only holds patterns for names, and IDs identities; either may be empty.
 	Only, IDs         []string
 	Tags, ExcludeTags []string
+	// ItemTags and ItemExcludeTags are for test items alone.
+	ItemTags, ItemExcludeTags []string
+	// Features holds the IDs of the features that are chosen, or is nil for all.
+	Features map[string]bool
 }
 
 // Selects reports whether the workload is chosen.
 func (s Selection) Selects(w *report.Workload) bool {
+	switch w.Kind {
+	case report.KindTestItem:
+		s.Tags, s.ExcludeTags = slices.Concat(s.Tags, s.ItemTags), slices.Concat(s.ExcludeTags, s.ItemExcludeTags)
+	case report.KindFeature:
+		if s.Features != nil && !s.Features[strings.TrimSuffix(w.ID, resourcesSuffix)] {
+			return false
+		}
+	default:
+	}
 	tagged := func(tag string) bool {
 		return slices.ContainsFunc(w.Tags, func(has string) bool { return canonicalTag(has) == canonicalTag(tag) })
 	}

@@ -2,10 +2,13 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
+	"time"
 
+	"github.com/perfgate-jl/perfgate/gate/perfchecker"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/worker"
 )
@@ -26,6 +29,12 @@ type Task struct {
 	Cold bool
 	// Standalone, when set, takes one sample in a process of its own, in place of all the above.
 	Standalone func(ctx context.Context, site Site, seed uint32) (map[report.Metric]float64, error)
+	// Preview, when set, is called once on each target before any measuring, to
+	// fill in what only a run can tell: the task's custom metrics and notes.
+	Preview func(ctx context.Context, site Site, seed uint32, task *Task) error
+	// Stacks, when set, is a profile to record on every target, for StacksFor.
+	Stacks    report.ProfileKind
+	StacksFor time.Duration
 	// Problem is set when it is known without running that the task cannot run.
 	Problem *report.Problem
 }
@@ -34,6 +43,8 @@ type Task struct {
 type Listing struct {
 	Tasks []Task
 	Notes []string
+	// Rules are limits that the suite itself sets.
+	Rules []report.Rule
 }
 
 // Format is one way of declaring work, as a package uses it.
@@ -44,7 +55,7 @@ type Format struct {
 	// relative to the package, and Kind that of its workloads.
 	Entry string
 	Kind  report.Kind
-	// Dirs are the folders that hold the suite, relative to the package.
+	// Dirs are the folders, or single files, that hold the suite, relative to the package.
 	Dirs []string
 
 	// Project is the folder whose project file names the suite's dependencies.
@@ -53,10 +64,18 @@ type Format struct {
 	Test bool
 	// Supply names packages to add when the project lacks them.
 	Supply []string
+	// Pins, when set, fixes dependencies on a target, which is that release or,
+	// with an empty one, no release. Their paths are like Project.
+	Pins func(release string) []perfchecker.Pin
+	// Threads is the number that it asks for, or 0.
+	Threads int
 
 	// Static is true when List runs none of the suite's code, so that any
 	// session can list any checkout.
 	Static bool
+	// Spanning is true for a suite that is written for every version, so that
+	// no target ever runs its own in place of the candidate's.
+	Spanning bool
 	// List finds the tasks that the package at dir declares. A suite that
 	// cannot be loaded gives a [*report.Problem].
 	List func(ctx context.Context, session *Session, dir string) (Listing, error)
@@ -67,12 +86,20 @@ type Options struct {
 	// Project is the workers' environment, relative to the package or
 	// absolute; empty leaves it to each format.
 	Project string
+	// ScenarioProject is that of scenarios alone, and yields to Project.
+	ScenarioProject string
+	// Features is the package's feature suite, which takes a worker to read. It may be nil.
+	Features  *Features
+	Providers []Provider
 }
 
 // Find returns the formats that the package at dir uses.
 func Find(dir string, options Options) ([]Format, error) {
-	var formats []Format
-	for _, find := range []func(string, Options) (*Format, error){findBenchmarks, findScenarios, findTestItems} {
+	formats := options.Features.formats(dir, options)
+	scenarios := func(dir string, options Options) (*Format, error) {
+		return findScenarios(dir, Options{Project: cmp.Or(options.Project, options.ScenarioProject)})
+	}
+	for _, find := range []func(string, Options) (*Format, error){findBenchmarks, scenarios, findTestItems, findProviders} {
 		format, err := find(dir, options)
 		if err != nil {
 			return nil, err

@@ -16,6 +16,7 @@ include("sampling.jl")
 include("benchmarks.jl")
 include("cases.jl")
 include("scenarios.jl")
+include("features.jl")
 include("testitems.jl")
 
 "Add verbs that few runs need, so that the others do not pay to load them."

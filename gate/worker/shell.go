@@ -1,0 +1,72 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/perfgate-jl/perfgate/gate/files"
+)
+
+// Shell is a Julia session for a person, in a worker's environment.
+type Shell struct {
+	// Title is printed once the package is loaded.
+	Title string
+	// Declare makes the workload known, and ID names it. Both may be empty.
+	Declare []Request
+	ID      string
+	Seed    uint32
+	// Eval is code to run in place of the prompt.
+	Eval string
+
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// shellBoot takes the runtime's folder, the file of requests, the workload's ID and the title.
+const shellBoot = `let (home, requests, id, title) = splice!(ARGS, 1:4)
+pushfirst!(LOAD_PATH, home); pushfirst!(DEPOT_PATH, home)
+runtime = Base.require(Base.PkgId("PerfgateWorker"))
+popfirst!(LOAD_PATH); popfirst!(DEPOT_PATH)
+Base.include(runtime, joinpath(home, "PerfgateWorker", "src", "shell.jl"))
+push!(LOAD_PATH, "@v#.#")
+Core.eval(runtime, :(open_shell($(read(requests, String)), $id, $title)))
+end`
+
+// adoption is the first request of every session.
+func (s Spec) adoption(seed uint32) Request {
+	return Request{"adopt", s.Env.Package, s.Env.UUID, s.Env.Root, strconv.FormatUint(uint64(seed), 10)}
+}
+
+// Shell runs Julia in the foreground and returns its exit status. The user's
+// own default environment comes last in the load path, for their debugger.
+func (s Spec) Shell(ctx context.Context, shell Shell) (int, error) {
+	var requests strings.Builder
+	for _, request := range append([]Request{s.adoption(shell.Seed)}, shell.Declare...) {
+		requests.WriteString(request.line())
+	}
+	file := filepath.Join(s.Scratch, "shell-requests")
+	if err := files.Write(file, []byte(requests.String())); err != nil {
+		return 0, err
+	}
+	args := []string{"--startup-file=no", "--project=" + s.Env.Project, "--threads=" + strconv.Itoa(s.Threads), "-e", shellBoot}
+	if shell.Eval == "" {
+		args = append(args, "-i", "--banner=no")
+	} else {
+		args = append(args, "-e", shell.Eval)
+	}
+	cmd := exec.CommandContext(ctx, s.Env.Julia.Exe, append(args, "--", s.Runtime, file, shell.ID, shell.Title)...)
+	cmd.Dir, cmd.Env = s.Env.Dir, s.environment()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = shell.Stdin, shell.Stdout, shell.Stderr
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, max(s.Grace, drainTime)
+	err := cmd.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() && ctx.Err() == nil {
+		return exit.ExitCode(), nil
+	}
+	return 0, err
+}
