@@ -25,7 +25,7 @@ func init() {
 }
 
 type reportVerb struct {
-	Path           string `arg:"" help:"A report.json, or the folder that holds it."`
+	Path           string `arg:"" help:"A report.json, the folder that holds it, or a PerfChecker run bundle."`
 	Out            string `placeholder:"DIR" help:"Also write the report into this folder."`
 	config.Judging `group:"Judge again, over the run's own policy:"`
 }
@@ -113,6 +113,14 @@ func openReport(_ context.Context, c *console, v *reportVerb, path string, data 
 
 // show prints a report, writes it to --out and ends with its exit status.
 func (v *reportVerb) show(c *console, r *report.Report) error {
+	if err := v.rejudge(c, r); err != nil {
+		return err
+	}
+	return v.present(c, r)
+}
+
+// rejudge puts the flags' policy over the report's own.
+func (*reportVerb) rejudge(c *console, r *report.Report) error {
 	settings, err := config.FromFlags(c.Line)
 	if err != nil {
 		return err
@@ -125,6 +133,10 @@ func (v *reportVerb) show(c *console, r *report.Report) error {
 		policy.Judge(r)
 	}
 	r.Run.Flags = append(r.Run.Flags, settings.Flags()...)
+	return nil
+}
+
+func (v *reportVerb) present(c *console, r *report.Report) error {
 	if v.Out != "" {
 		folder, err := deliver.Open(v.Out)
 		if err != nil {

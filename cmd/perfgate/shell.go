@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"os/signal"
+	"syscall"
+
+	"github.com/perfgate-jl/perfgate/gate"
+	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/deliver"
+	"github.com/perfgate-jl/perfgate/render"
+)
+
+func init() {
+	register[shellVerb]("shell", "Open Julia in one side's environment, with a workload ready.")
+}
+
+type shellVerb struct {
+	Workload string `arg:"" optional:"" help:"The workload's name, as perfgate plan lists it."`
+	Side     string `default:"candidate" placeholder:"SIDE" help:"candidate, baseline or the label of another target."`
+	Eval     string `short:"e" placeholder:"CODE" help:"Run this code and exit, instead of showing a prompt."`
+	config.Common
+	config.Revisions `group:"What to compare:"`
+	config.Selecting `group:"Which workloads:"`
+	config.Workers   `group:"Workers:"`
+}
+
+func (*shellVerb) Help() string {
+	return `The exit status is Julia's.
+
+Examples:
+
+  perfgate shell parse/floats
+  perfgate shell parse/floats --side baseline --baseline v1.2.0
+  perfgate shell parse/floats -e 'workload(); println(workload())'`
+}
+
+func (v *shellVerb) Run(ctx context.Context, c *console) error {
+	settings, err := c.Settings()
+	if err != nil {
+		return err
+	}
+	if v.Workload == "" && len(settings.Only) == 1 {
+		v.Workload = settings.Only[0]
+	}
+	folder, err := deliver.Open(settings.Out)
+	if err != nil {
+		return err
+	}
+	progress := render.NewProgress(c.Stderr, c.Interactive)
+	lab := gate.NewLab(settings, progress.Update)
+	defer lab.Close()
+	spec, shell, err := lab.Shell(ctx, v.Side, v.Workload)
+	progress.Close()
+	// Only preparing writes logs, so another shell can be opened beside this one.
+	if _ = folder.Close(); err != nil {
+		return err
+	}
+	// From here an interrupt is for Julia, which gets it from the terminal too.
+	session, stop := signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	shell.Eval, shell.Stdin, shell.Stdout, shell.Stderr = v.Eval, c.Stdin, c.Stdout, c.Stderr
+	status, err := spec.Shell(session, shell)
+	if err != nil {
+		return err
+	}
+	return exit(status)
+}
