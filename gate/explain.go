@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/perfgate-jl/perfgate/gate/diagnose"
+	"github.com/perfgate-jl/perfgate/gate/diagnose/advice"
 	"github.com/perfgate-jl/perfgate/gate/measure"
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
@@ -80,6 +81,7 @@ func (l *Lab) explain(ctx context.Context) {
 			_ = l.explainOne(ctx, profilers, g)
 		}
 	}
+	l.Report.Advice = advice.ForRegressions(l.Report)
 }
 
 func (l *Lab) explainOne(ctx context.Context, profilers *diagnose.Pool, g regression) error {

@@ -1,0 +1,45 @@
+package diagnosis
+
+import (
+	"fmt"
+
+	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/render"
+)
+
+func seconds(s float64) string { return render.Value(s*1e9, report.UnitNanoseconds) }
+
+// OfInvestigation lays out what was run, what it found and what was left.
+func OfInvestigation(inv *saved.Investigation) *View {
+	v := &View{}
+	s := v.section("Investigation: " + inv.Status)
+	s.text("%s", inv.Reason)
+	s.text("%s in %s, of at most %d in %s. Complete means executed: no code, threshold or baseline was changed, and performance is not_compared.",
+		counted(len(inv.Experiments), "experiment"), seconds(inv.ElapsedSeconds), inv.Limits.MaxExperiments, seconds(inv.Limits.BudgetSeconds))
+	var rows [][]string
+	var failures []string
+	for i, d := range inv.Decisions {
+		if i < len(inv.Experiments) {
+			e := inv.Experiments[i]
+			rows = append(rows, []string{e.ID, e.Tool, e.Workload, e.Status, seconds(e.Seconds), d.Source})
+		}
+		if d.Source == saved.ByFallback {
+			failures = append(failures, fmt.Sprintf("The advisor failed to make choice %d, so the fixed order applied: %s", i+1, d.Reason))
+		}
+	}
+	s.table([]string{"Experiment", "Analyzer", "Workload", "Status", "Time", "Chosen by"}, rows)
+	if failures != nil {
+		s.add(block{List: failures})
+	}
+	v.records(inv.Records)
+	var left [][]string
+	for _, e := range inv.Unexecuted {
+		left = append(left, []string{e.ID, e.Tool, e.Workload})
+	}
+	if left != nil {
+		v.section("Not executed").table([]string{"Experiment", "Analyzer", "Workload"}, left)
+	}
+	v.advice(inv.Advice.Recommendations())
+	return v
+}

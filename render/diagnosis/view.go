@@ -1,0 +1,168 @@
+// Package diagnosis shows diagnoses, advice, investigations and discoveries.
+// Each is laid out once, as a [View], which has a form for the terminal, for
+// Markdown and for HTML.
+package diagnosis
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
+	"github.com/perfgate-jl/perfgate/render"
+	"github.com/perfgate-jl/perfgate/render/page"
+)
+
+// View is a document of plain texts, which each form escapes in its own way.
+type View struct {
+	sections []*section
+}
+
+type section struct {
+	Title  string
+	Blocks []block
+}
+
+// block has one of its fields set.
+type block struct {
+	Heading, Text string
+	List          []string
+	// Facts are shown as a list, and Cards side by side.
+	Facts, Cards []fact
+	// Table's first row is its head.
+	Table [][]string
+	// Verbatim is too long for a terminal.
+	Verbatim string
+}
+
+type fact struct {
+	Name, Value string
+	// Code marks a path or a piece of code.
+	Code bool
+}
+
+func (v *View) section(title string) *section {
+	v.sections = append(v.sections, &section{Title: title})
+	return v.sections[len(v.sections)-1]
+}
+
+func (s *section) add(b block) { s.Blocks = append(s.Blocks, b) }
+
+func (s *section) text(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); text != "" {
+		s.add(block{Text: text})
+	}
+}
+
+// facts leaves out those with no value.
+func (s *section) facts(facts ...fact) {
+	if facts = slices.DeleteFunc(facts, func(f fact) bool { return f.Value == "" }); len(facts) > 0 {
+		s.add(block{Facts: facts})
+	}
+}
+
+func (s *section) table(head []string, rows [][]string) {
+	if len(rows) > 0 {
+		s.add(block{Table: slices.Insert(rows, 0, head)})
+	}
+}
+
+func each(texts []string, form func(string) string) []string {
+	formed := make([]string, len(texts))
+	for i, text := range texts {
+		formed[i] = form(text)
+	}
+	return formed
+}
+
+// Terminal writes the view for a person at a command line.
+func (v *View) Terminal(w io.Writer) {
+	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	gap := ""
+	for _, s := range v.sections {
+		if len(s.Blocks) == 1 && s.Blocks[0].Verbatim != "" {
+			continue
+		}
+		fmt.Fprintf(columns, "%s%s\n", gap, render.Plain(s.Title))
+		gap = "\n"
+		for _, b := range s.Blocks {
+			rows := b.Table
+			for _, f := range slices.Concat(b.Facts, b.Cards) {
+				rows = append(rows, []string{f.Name + ":", f.Value})
+			}
+			for _, item := range b.List {
+				rows = append(rows, []string{"- " + item})
+			}
+			switch {
+			case b.Heading != "":
+				fmt.Fprintf(columns, "\n  %s\n", render.Plain(b.Heading))
+			case b.Text != "":
+				fmt.Fprintf(columns, "    %s\n", render.Plain(b.Text))
+			}
+			for _, row := range rows {
+				fmt.Fprintf(columns, "    %s\n", strings.Join(each(row, render.Plain), "\t"))
+			}
+			_ = columns.Flush()
+		}
+	}
+	_ = columns.Flush()
+}
+
+// Markdown is the view in GitHub's Markdown.
+func (v *View) Markdown() []byte {
+	out := fmt.Appendf(nil, "<!-- %s -->\n", saved.Producer)
+	for i, s := range v.sections {
+		out = fmt.Appendf(out, "\n%s %s\n", "##"[:min(i+1, 2)], render.Escape(s.Title))
+		for _, b := range s.Blocks {
+			out = append(append(out, '\n'), b.markdown()...)
+		}
+	}
+	return out
+}
+
+func (b block) markdown() string {
+	switch {
+	case b.Heading != "":
+		return "### " + render.Escape(b.Heading) + "\n"
+	case b.Text != "":
+		return render.Escape(b.Text) + "\n"
+	case b.Verbatim != "":
+		return render.Fence("json", b.Verbatim)
+	}
+	var text strings.Builder
+	for _, item := range b.List {
+		text.WriteString("- " + render.Escape(item) + "\n")
+	}
+	for _, f := range slices.Concat(b.Facts, b.Cards) {
+		value := render.Escape(f.Value)
+		if f.Code {
+			value = render.Code(f.Value)
+		}
+		text.WriteString("- **" + render.Escape(f.Name) + ":** " + value + "\n")
+	}
+	for i, row := range b.Table {
+		text.WriteString("| " + strings.Join(each(row, render.Escape), " | ") + " |\n")
+		if i == 0 {
+			text.WriteString(strings.Repeat("|---", len(row)) + "|\n")
+		}
+	}
+	return text.String()
+}
+
+//go:embed view.html
+var layoutSource string
+
+var layout = template.Must(template.New("view").Parse(layoutSource))
+
+// HTML is the view as one page that opens offline.
+func (v *View) HTML() ([]byte, error) {
+	var body strings.Builder
+	if err := layout.Execute(&body, map[string]any{"Sections": v.sections, "Producer": saved.Producer}); err != nil {
+		return nil, err
+	}
+	return page.Shell(v.sections[0].Title, template.HTML(body.String()))
+}

@@ -1,0 +1,7 @@
+import Churn
+
+make_case(::AbstractDict)::NamedTuple = (
+    prepare = () -> 30,
+    operation = Churn.chains,
+    verify = (_, result) -> result == 6_000_000,
+)

@@ -1,0 +1,7 @@
+import SlowFirstCall
+
+make_case(::AbstractDict)::NamedTuple = (
+    prepare = () -> 21,
+    operation = SlowFirstCall.query,
+    verify = (_, result) -> result == 42,
+)
