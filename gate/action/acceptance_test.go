@@ -121,6 +121,16 @@ func TestPullRequestCannotLoosenItsOwnGate(t *testing.T) {
 	want(t, "a later commit that loosens it further", w.pullEvent("synchronize").limitInForce(), 0.02)
 }
 
+func TestPullRequestCannotNarrowTheSavedSelection(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	want(t, "with no profile", w.push().prepare().Saved, false)
+	want(t, "with a profile", w.push().with("profile", "ci").prepare().Saved, true)
+	w.commit("topic", texts{".vscode/settings.json": `{"perfchecker.testItemTags": ["none"]}`})
+	want(t, "once it is edited", w.push().with("profile", "ci").prepare().Saved, false)
+	want(t, "with the label", w.addLabel(acceptLabel).with("profile", "ci").prepare().Saved, true)
+}
+
 func TestFirstAndUnsoundSettingsFiles(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -29,6 +29,8 @@ type job struct {
 	// perfgate.toml that is in force.
 	Inputs map[string]string
 	File   []byte
+	// Saved says whether what PerfChecker's editor saved in the checkout applies too.
+	Saved bool
 	// Advisor is the advisor's configuration, from a revision that is trusted.
 	Advisor []byte
 

@@ -74,6 +74,9 @@ func (s *Step) gather(ctx context.Context, j *job) (*report.Report, error) {
 		return mergeShards(j.Shards)
 	}
 	settings, err := j.load(j.File)
+	if err == nil && j.Saved {
+		err = settings.LoadSaved()
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -132,6 +132,7 @@ func (s *Step) plan(ctx context.Context, j *job, store *targets.Store) error {
 	if j.Mode == modeMerge {
 		return nil
 	}
+	j.Saved = settings.Profile != "" && (!c.proposed || j.trustsSaved(store.Subdir(), changed))
 	s.chooseTargets(ctx, j, store, c, settings)
 	others := len(settings.Baseline)+len(settings.Candidate)+len(j.References)+len(settings.Comparisons) > 0 ||
 		settings.Profile != "" || settings.BaselineJulia != ""
@@ -204,6 +205,11 @@ func (j *job) prefetch(ctx context.Context, store *targets.Store, settings *conf
 	}
 	if settings.Profile != "" {
 		_, _ = store.Releases(ctx)
+	}
+	if lead, err := store.Resolve(ctx, j.Candidates[0]); err == nil && len(j.Baselines) == 0 {
+		if base, err := store.DefaultBaseline(ctx, lead); err == nil {
+			names = append(names, name(base))
+		}
 	}
 	for _, name := range names {
 		if revision, err := store.Resolve(ctx, name); err == nil {

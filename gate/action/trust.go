@@ -108,6 +108,22 @@ func (j *job) acceptsSettings(ctx context.Context, store *targets.Store, own []b
 	return j.Grant.Whole
 }
 
+// trustsSaved reports whether the checkout's copy of what PerfChecker's editor
+// saved is the base's, or was accepted. It can narrow the selection of workloads.
+func (j *job) trustsSaved(subdir string, changed []string) bool {
+	saved := []string{config.EditorFile, config.SavedFile}
+	if settings, err := j.load(j.File); err == nil && settings.LoadSaved() == nil {
+		saved = append(saved, filepath.ToSlash(settings.Saved.File))
+	}
+	for _, name := range saved {
+		if slices.Contains(changed, path.Join(subdir, name)) && !j.Grant.Whole {
+			j.note("This change edits %s, so no saved configuration applies. The label %s puts it in force.", name, j.AcceptLabel)
+			return false
+		}
+	}
+	return true
+}
+
 // readAdvisor takes the advisor's configuration from a trusted revision, so
 // that a change can neither redirect the key nor name a command.
 func (j *job) readAdvisor(ctx context.Context, store *targets.Store, trusted targets.Revision, settings *config.Settings) (err error) {
