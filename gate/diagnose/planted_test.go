@@ -1,0 +1,179 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/perfgate-jl/perfgate/gate/diagnose/advice"
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/suite"
+	"github.com/perfgate-jl/perfgate/gate/worker"
+)
+
+// fault is a slowdown planted in the function `name`, which takes the input.
+// In the source, «old¦new» is the change.
+type fault struct {
+	name, input, source string
+	// guilty is the function to blame, if that is not `name`.
+	guilty string
+	metric report.Metric
+	// rule, if set, is the advice that must follow.
+	rule string
+}
+
+const floats, integers = "rand(2000)", "rand(1:10^6, 2000)"
+
+var faults = []fault{
+	{name: "longer_loop", input: floats, source: "function longer_loop(v)\n s = 0.0\n for _ in 1:«2¦8»\n  s += chain(v)\n end\n s\nend"},
+	{name: "sorts_for_max", input: floats, source: "sorts_for_max(v) = «maximum(v)¦last(sort(v))»"},
+	{name: "linear_search", input: "collect(1:1000)", source: "linear_search(v) = count(x -> «insorted(x, v)¦x in v», v)"},
+	{name: "untyped_global", input: floats, rule: advice.NewDispatch,
+		source: "«const ¦»gain = 2.0\nfunction untyped_global(v)\n s = 0.0\n for x in v\n  s += gain * x\n end\n s\nend"},
+	{name: "abstract_field", input: floats, guilty: "weigh", rule: advice.NewDispatch,
+		source: "struct Weight\n w::«Float64¦Real»\nend\n@noinline function weigh(w, v)\n s = 0.0\n for x in v\n  s += w.w * x\n end\n s\nend\nabstract_field(v) = weigh(Weight(2.0), v)"},
+	{name: "any_vector", input: floats, source: "@noinline add_up(w) = foldl(+, w)\nany_vector(v) = add_up(«Float64¦Any»[x for x in v])"},
+	{name: "boxed", input: floats, source: "function boxed(v)\n s = «Ref(0.0)¦0.0»\n foreach(x -> s«[]¦» += x, v)\n s[]\nend"},
+	{name: "copies", input: floats, metric: report.MetricBytes, rule: advice.NewAllocation,
+		source: "function copies(v)\n s = 0.0\n for i in 1:200\n  s += sum(«@view ¦»v[i:i+99])\n end\n s\nend"},
+	{name: "unfused", input: floats, metric: report.MetricBytes, source: "unfused(v) = sum(«2 .* v .+ 3 .* v¦2 * v + 3 * v»)"},
+	{name: "concatenates", input: "600", source: "function concatenates(n)\n text = «IOBuffer()¦\"\"»\n for _ in 1:n\n  «write(text, 0x78)¦text *= \"xxxxxxxx\"»\n end\n n\nend"},
+	{name: "grows_by_copy", input: "400", metric: report.MetricBytes, rule: advice.NewAllocation,
+		source: "function grows_by_copy(n)\n v = Int[]\n for i in 1:n\n  «push!(v, i)¦v = vcat(v, [i])»\n end\n length(v)\nend"},
+	{name: "regex_in_loop", input: "string.(1:20)", source: "regex_in_loop(words) = count(w -> occursin(«r\"1+\"¦Regex(\"1+\")», w), words)"},
+	{name: "exceptions", input: "fill(\"x\", 3)", source: "function exceptions(words)\n count(words) do w\n  «isnothing(tryparse(Int, w))¦try parse(Int, w) < 0 catch; true end»\n end\nend"},
+	{name: "big_integers", input: integers, source: "big_integers(v) = Int(sum(x -> «x¦big(x)» * 2, v))"},
+	{name: "power", input: floats, source: "power(v) = sum(x -> «x * x¦x^2.01», v)"},
+	{name: "string_keys", input: integers, source: "string_keys(v) = length(Set(«x¦string(x)» for x in v))"},
+	{name: "recursion", input: "20", source: "recursion(n) = n < 2 ? n : recursion(n - 1) + «1¦recursion(n - 2)»"},
+	{name: "validates", input: floats, guilty: "validate", source: "«¦validate(v) = allunique(v) || error()»\nfunction validates(v)\n «¦validate(v)»\n sum(v)\nend"},
+	{name: "extracted", input: floats,
+		source: "«¦@noinline part(v) = chain(v) + chain(v)»\nfunction extracted(v)\n a = «chain(v) + chain(v)¦part(v)»\n «¦a += sum(sin, v) + sum(exp, v) + sum(tan, v)»\n a\nend"},
+	{name: "specific_method", input: floats, guilty: "measure",
+		source: "measure(v) = sum(v)\n«¦measure(v::Vector{Float64}) = sum(cbrt, v)»\nspecific_method(v) = measure(v)"},
+	{name: "keyword_default", input: floats, source: "function keyword_default(v; passes=«1¦6»)\n sum(_ -> chain(v), 1:passes)\nend"},
+	{name: "constant", input: floats, source: "const TERMS = «2¦40»\nfunction constant(v)\n s = 0.0\n for x in v, k in 1:TERMS\n  s += x / k\n end\n s\nend"},
+	{name: "sleeps", input: floats, source: "function sleeps(v)\n «¦sleep(0.002)»\n sum(v)\nend"},
+	{name: "evaluates", input: "3", rule: advice.MoreCompilation,
+		source: "evaluates(n) = «n + 1¦invokelatest(Core.eval(Main, :(x -> x + $n)), 1)»"},
+	{name: "spawned", input: floats, source: "spawned(v) = fetch(Threads.@spawn sum(«abs¦x -> sin(tan(cbrt(x)))», v))"},
+	{name: "collects", input: floats, rule: advice.MoreGC, source: "function collects(v)\n «¦GC.gc(false)»\n sum(v)\nend"},
+}
+
+// decoys surround every fault: `chain` is hot and only moves, `tidied` is hot
+// and edited to no effect, and `slow_setup` gets slower outside the timed operation.
+const decoys = `«¦# A comment and a function that push every line down.
+unused(x) = x
+»@noinline chain(v) = foldl((s, x) -> s * 0.5 + x, v)
+@noinline tidied(«v¦numbers») = foldl((s, x) -> s * 0.25 + x, «v¦numbers»)
+@noinline slow_setup(v) = sum(«abs¦sin», v)
+const BALLAST = rand(1500)
+function around(operation::F, input) where {F}
+ Base.donotdelete(chain(BALLAST), tidied(BALLAST))
+ operation(input)
+end
+`
+
+// version keeps the old or the new text of every change.
+func version(source string, side int) string {
+	var text strings.Builder
+	for {
+		same, rest, changed := strings.Cut(source, "«")
+		if text.WriteString(same); !changed {
+			return text.String()
+		}
+		var both string
+		both, source, _ = strings.Cut(rest, "»")
+		text.WriteString(strings.Split(both, "¦")[side])
+	}
+}
+
+// measured stands in for the gate: the least of a few turns, which a busy machine can only lengthen.
+func measured(t *testing.T, s *Side) {
+	t.Helper()
+	session := s.Profiler.session
+	check(t, session.Declare(t.Context(), s.Task))
+	s.Time = math.Inf(1)
+	for range 8 {
+		timing, err := session.Take(t.Context(), session.Site.Timeout, s.Task.ID, worker.Turn{Evals: 1, Samples: 2})
+		check(t, err)
+		s.Time, s.Bytes = min(s.Time, timing.Time), timing.Bytes
+	}
+}
+
+func TestTheGuiltyFunctionComesFirst(t *testing.T) {
+	t.Parallel()
+	source, cases := decoys, "import Planted\n"
+	catalog := "schema_version = \"perfchecker-scenario-catalog/1\"\n"
+	all := append(slices.Clone(faults), fault{name: "same", input: floats, source: "same(v) = chain(v)"})
+	for _, f := range all {
+		source += f.source + "\n"
+		catalog += fmt.Sprintf("[[scenarios]]\nid = %q\nsource = \"cases.jl\"\nfactory = %[1]q\n", f.name)
+		cases += fmt.Sprintf("%s(_) = let input = %s\n (prepare = () -> (Base.donotdelete(Planted.slow_setup(Planted.BALLAST)); input), "+
+			"operation = x -> Planted.around(Planted.%[1]s, x), verify = (_, _) -> true)\nend\n", f.name, f.input)
+	}
+	more := map[string]string{"perf/scenarios.toml": catalog, "perf/cases.jl": cases}
+	pool := NewPool(1)
+	defer pool.Close()
+	pair, err := pool.Pair(t.Context(), newSite(t, "Planted", version(source, 0), more), newSite(t, "Planted", version(source, 1), more))
+	check(t, err)
+	tasks := [2]map[string]*suite.Task{tasksOf(t, pair[0].session), tasksOf(t, pair[1].session)}
+	lines := strings.Split("module Planted\n"+version(source, 1), "\n")
+
+	explain := func(name string, metric report.Metric) *report.Report {
+		var sides [2]Side
+		for i := range sides {
+			sides[i] = Side{Profiler: pair[i], Task: tasks[i][name]}
+			measured(t, &sides[i])
+		}
+		profiles, culprits, err := Explain(t.Context(), sides[0], sides[1], metric)
+		check(t, err)
+		id, before, after := sides[0].Task.ID, profiles[0].Target, profiles[1].Target
+		return &report.Report{
+			Profiles:     profiles,
+			Explanations: []report.Explanation{{WorkloadID: id, Baseline: before, Candidate: after, Metric: metric, Culprits: culprits}},
+			Comparisons:  []report.Comparison{{WorkloadID: id, Baseline: before, Candidate: after, Status: report.StatusRegressed, Gated: true}},
+		}
+	}
+
+	right, advised, toAdvise := 0, 0, 0
+	for _, f := range faults {
+		r := explain(f.name, cmp.Or(f.metric, report.MetricTime))
+		culprits, guilty := r.Explanations[0].Culprits, cmp.Or(f.guilty, f.name)
+		if len(culprits) == 0 || culprits[0].Function != guilty {
+			t.Logf("missed %s: %+v", f.name, culprits)
+			continue
+		}
+		right++
+		first := culprits[0]
+		t.Logf("%s: %+v: %s", f.name, first, lines[first.Line-1])
+		if edited := !slices.Contains([]string{"untyped_global", "abstract_field", "constant"}, f.name); first.Touched != edited {
+			t.Errorf("%s: touched is %v", f.name, first.Touched)
+		}
+		if want := map[string]string{"extracted": "sum(sin", "sleeps": "sleep", "copies": "v[i:", "untyped_global": "gain *"}[f.name]; !strings.Contains(lines[first.Line-1], want) {
+			t.Errorf("%s: blamed the line %q", f.name, lines[first.Line-1])
+		}
+		for _, p := range r.Profiles {
+			if slices.ContainsFunc(p.Frames, func(frame report.Frame) bool { return frame.Function == "slow_setup" }) {
+				t.Errorf("%s: set-up is in the profile", f.name)
+			}
+		}
+		if got := advice.ForRegressions(r); f.rule != "" {
+			if toAdvise++; slices.ContainsFunc(got, func(a report.Recommendation) bool { return a.Rule == f.rule }) {
+				advised++
+			} else {
+				t.Logf("%s: wanted %s, got %+v", f.name, f.rule, got)
+			}
+		}
+	}
+	t.Logf("the guilty function came first for %d of %d faults; %d of %d got their rule", right, len(faults), advised, toAdvise)
+	if 10*right < 9*len(faults) || advised < toAdvise-1 {
+		t.Fail()
+	}
+	for _, c := range explain("same", report.MetricBytes).Explanations[0].Culprits {
+		t.Errorf("with no change, blamed %+v", c)
+	}
+}
