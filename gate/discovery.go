@@ -29,7 +29,7 @@ func Discover(ctx context.Context, settings *config.Settings) (*saved.Discovery,
 	if lead.checkout, err = l.Store.Checkout(ctx, lead.revision, targets.Overlay{}); err != nil {
 		return nil, err
 	}
-	formats, err := l.findSuites(lead.checkout)
+	formats, err := l.findSuites(lead.checkout, nil)
 	if err != nil {
 		return nil, err
 	}
