@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/perfgate-jl/perfgate/gate/diagnose"
@@ -113,7 +114,14 @@ func (l *Lab) explainOne(ctx context.Context, profilers *diagnose.Pool, g regres
 		if err != nil {
 			return err
 		}
-		r.Profiles = append(r.Profiles, profiles...)
+		for _, p := range profiles {
+			// A feature's collector may have recorded a longer one.
+			if !slices.ContainsFunc(r.Profiles, func(q report.Profile) bool {
+				return q.WorkloadID == p.WorkloadID && q.Target == p.Target && q.Kind == p.Kind
+			}) {
+				r.Profiles = append(r.Profiles, p)
+			}
+		}
 		if len(culprits) > 0 {
 			r.Explanations = append(r.Explanations, report.Explanation{
 				WorkloadID: g.id, Baseline: g.baseline, Candidate: g.candidate, Metric: metric, Culprits: culprits,

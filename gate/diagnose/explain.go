@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"context"
-	"math"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -12,9 +11,13 @@ import (
 )
 
 const (
-	// samplingTime bounds the sampling of one workload's time, and allocationTime that of its allocations.
-	samplingTime   = 400 * time.Millisecond
-	allocationTime = 150 * time.Millisecond
+	// A glance at the time is enough when one function holds clearShare of the gain.
+	glanceTime    = 200 * time.Millisecond
+	glanceSamples = 150
+	clearShare    = 0.75
+	// samplingTime bounds a closer look, and allocationTime the recording of allocations.
+	samplingTime   = 700 * time.Millisecond
+	allocationTime = 100 * time.Millisecond
 )
 
 // Side is a regressed workload on one target.
@@ -39,10 +42,19 @@ func (s Side) cost(metric report.Metric) float64 {
 // gained, which are none when the samples do not show any.
 func Explain(ctx context.Context, baseline, candidate Side, metric report.Metric) ([]report.Profile, []report.Culprit, error) {
 	sides := [2]Side{baseline, candidate}
-	kind, effort := report.ProfileWall, Effort{Length: samplingTime, Samples: samplesFor(baseline.Time, candidate.Time)}
 	if metric == report.MetricBytes {
-		kind, effort = report.ProfileAllocations, Effort{Length: allocationTime}
+		return compare(ctx, sides, metric, report.ProfileAllocations, Effort{Length: allocationTime})
 	}
+	profiles, found, err := compare(ctx, sides, metric, report.ProfileWall, Effort{Length: glanceTime, Samples: glanceSamples})
+	// A slow workload has given all its samples in one evaluation.
+	if err != nil || len(found) > 0 && found[0].Share >= clearShare || candidate.Task.Cold || candidate.Time > float64(samplingTime) {
+		return profiles, found, err
+	}
+	return compare(ctx, sides, metric, report.ProfileWall, Effort{Length: samplingTime, Samples: samplesFor(baseline.Time, candidate.Time)})
+}
+
+func compare(ctx context.Context, sides [2]Side, metric report.Metric, kind report.ProfileKind, effort Effort) ([]report.Profile, []report.Culprit, error) {
+	baseline, candidate := sides[0], sides[1]
 	var recordings [2]*Recording
 	if err := onBoth(func(i int) (err error) {
 		effort := effort
@@ -99,7 +111,7 @@ func Explain(ctx context.Context, baseline, candidate Side, metric report.Metric
 // function that holds half of the time.
 func samplesFor(before, after float64) int {
 	gain := max(1-before/after, 0.01)
-	return int(math.Max(sureness*sureness/(gain*gain), 250))
+	return int(max(2*sureness*sureness/(gain*gain), 4*glanceSamples))
 }
 
 func onBoth(do func(side int) error) error {

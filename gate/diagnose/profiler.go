@@ -48,11 +48,13 @@ type Profiler struct {
 	symbols map[uint64][]symbol
 	// warm holds the cost of each task that has been run.
 	warm map[string]turnCost
+	// outlines holds where the statements of each file start.
+	outlines map[string][]start
 }
 
 // NewProfiler adds Julia's profilers to a session.
 func NewProfiler(ctx context.Context, session *suite.Session) (*Profiler, error) {
-	return &Profiler{session, map[uint64][]symbol{}, map[string]turnCost{}}, extend(ctx, session, "sampler.jl")
+	return &Profiler{session, map[uint64][]symbol{}, map[string]turnCost{}, map[string][]start{}}, extend(ctx, session, "sampler.jl")
 }
 
 // Effort says how much to sample.
@@ -185,12 +187,7 @@ func (p *Profiler) recordAllocations(ctx context.Context, r *Recording, task *su
 		return err
 	}
 	for _, t := range traces {
-		frames, timed := p.timedFrames(t)
-		// The native frame that ends every stack is the allocator itself.
-		if n := len(frames); n > 0 && frames[n-1].Line == 0 && !frames[n-1].Own && frames[n-1].Activity != report.ActivityCompile {
-			frames = frames[:n-1]
-		}
-		if timed && len(frames) > 0 {
+		if frames, timed := p.timedFrames(t); timed && len(frames) > 0 {
 			r.add(frames, t.size, false)
 		}
 	}

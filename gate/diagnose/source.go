@@ -52,11 +52,14 @@ func (p *Profiler) readSource(ctx context.Context, names map[string]bool) (*sour
 		if err != nil {
 			continue
 		}
-		var outline struct{ Starts []start }
-		if err := p.call(ctx, worker.Request{"outline", path}, &outline); err != nil {
-			return nil, err
+		if p.outlines[name] == nil {
+			var outline struct{ Starts []start }
+			if err := p.call(ctx, worker.Request{"outline", path}, &outline); err != nil {
+				return nil, err
+			}
+			p.outlines[name] = outline.Starts
 		}
-		s.add(name, string(text), outline.Starts)
+		s.add(name, string(text), p.outlines[name])
 	}
 	return s, nil
 }

@@ -17,6 +17,8 @@ import (
 type symbol struct {
 	report.Frame
 	native bool
+	// offset is that of a frame in the system image, which the worker does not name.
+	offset uint64
 	// opens marks the frame below which all is the timed operation.
 	opens bool
 	// closes marks a frame whose callees are all the collector or the compiler.
@@ -25,7 +27,7 @@ type symbol struct {
 
 // UnmarshalJSON reads a frame of the look-up verb.
 func (s *symbol) UnmarshalJSON(data []byte) error {
-	return decodeTuple(data, &s.Function, &s.File, &s.Line, &s.native)
+	return decodeTuple(data, &s.Function, &s.File, &s.Line, &s.native, &s.offset)
 }
 
 const collectorName = "garbage collector"
@@ -44,7 +46,10 @@ var (
 
 // classify completes a symbol as the worker named it.
 func (s *symbol) classify(env worker.Env) {
-	if at := env.Locate(s.File, max(s.Line, 0)); at != nil && !s.native {
+	if s.offset > 0 {
+		s.Function = openSystemImage(s.File).function(s.offset)
+		s.File, s.native = "Base", s.Function == ""
+	} else if at := env.Locate(s.File, max(s.Line, 0)); at != nil && !s.native {
 		s.Location, s.Own = *at, true
 	} else if found := installed.FindStringSubmatch(filepath.ToSlash(s.File)); found != nil && !s.native {
 		s.File = found[1] + found[2] + found[3] + "/" + found[4]
@@ -136,6 +141,7 @@ walk:
 			case s.closes:
 				leaf = s
 				break walk
+			case s.native && s.offset > 0:
 			case s.native:
 				if leaf == nil || leaf.Activity == "" && s.Activity != "" {
 					leaf = s
@@ -144,11 +150,12 @@ walk:
 				frames, leaf, timed = frames[:0], nil, true
 			default:
 				frames, leaf = append(frames, s.Frame), nil
-				serving, own = serving || s.Function == "_start", own || s.Own
+				serving, own = serving || strings.HasPrefix(s.File, "PerfgateWorker/"), own || s.Own
 			}
 		}
 	}
-	if leaf != nil {
+	// An allocation always ends in the allocator, which says nothing.
+	if leaf != nil && (!t.allocation || leaf.closes) {
 		frames = append(frames, leaf.Frame)
 	}
 	// A task that the user's code spawned has a stack of its own.

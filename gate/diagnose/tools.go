@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
+	"slices"
 
 	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
 	"github.com/perfgate-jl/perfgate/gate/files"
@@ -12,13 +13,15 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
-// collectors are the ways of measuring. perfgate's own runtime does the work of all.
-var collectors = []saved.Tool{
-	{Name: "benchmark", Scope: "Time, bytes and allocations, in fresh workers"},
-	{Name: "chairmark", Scope: "The same as benchmark"},
-	{Name: "profile", Scope: "Where the processor's time goes, with Julia's Profile"},
-	{Name: "wall_profile", Scope: "The same, with the time spent waiting"},
-	{Name: "profile_alloc", Scope: "Where the bytes are allocated, with Julia's Profile"},
+// collectorPurposes describe the ways of measuring. perfgate's own runtime does the work of all.
+var collectorPurposes = map[string]string{
+	"benchmark":     "Time, bytes and allocations, in fresh workers",
+	"chairmark":     "The same as benchmark",
+	"profile":       "Those, and where the processor's time goes",
+	"wall_profile":  "Those, and where the time goes, waiting included",
+	"profile_alloc": "Those, and where the bytes are allocated",
+	"alloc":         "The same as profile_alloc, on one state",
+	"network":       "The network traffic that a feature reports",
 }
 
 // Tools says which collectors and analyzers the package at dir can use with
@@ -29,20 +32,19 @@ func Tools(dir string, formats []suite.Format, julia *worker.Julia) (*saved.Tool
 		return nil, err
 	}
 	tools := &saved.Tools{Head: saved.NewHead(saved.ToolsSchema)}
-	noJulia := ""
-	if julia == nil {
-		noJulia = "Julia was not found"
-	}
-	for _, c := range collectors {
-		c.Available, c.Reason = julia != nil, noJulia
-		tools.Collectors = append(tools.Collectors, c)
-	}
-	for _, a := range Analyzers {
-		reason := noJulia
+	describe := func(a *Analyzer) saved.Tool {
+		reason := "Julia was not found"
 		if julia != nil {
 			reason = a.Lacks(julia.Minor(), packages)
 		}
-		tools.Analyzers = append(tools.Analyzers, saved.Tool{Name: a.Name, Package: a.Package, Scope: a.Purpose, Available: reason == "", Reason: reason})
+		return saved.Tool{Name: a.Name, Package: a.Package, Scope: a.Purpose, Available: reason == "", Reason: reason}
+	}
+	since := suite.Collectors()
+	for _, name := range slices.Sorted(maps.Keys(since)) {
+		tools.Collectors = append(tools.Collectors, describe(&Analyzer{Name: name, Purpose: collectorPurposes[name], minor: since[name]}))
+	}
+	for _, a := range Analyzers {
+		tools.Analyzers = append(tools.Analyzers, describe(a))
 	}
 	return tools, nil
 }

@@ -11,8 +11,9 @@ import (
 type trace struct {
 	// addresses are ordered root first.
 	addresses []uint64
-	// size is that of an allocation.
-	size float64
+	// allocation is true for one, of that size.
+	allocation bool
+	size       float64
 	// asleep is true when the thread was waiting.
 	asleep bool
 }
@@ -46,7 +47,7 @@ func allocationTraces(words []uint64) []trace {
 	var traces []trace
 	for len(words) >= 2 && words[1] <= uint64(len(words)-2) {
 		end := 2 + words[1]
-		traces = append(traces, trace{addresses: rootFirst(words[2:end]), size: float64(words[0])})
+		traces = append(traces, trace{addresses: rootFirst(words[2:end]), allocation: true, size: float64(words[0])})
 		words = words[end:]
 	}
 	return traces

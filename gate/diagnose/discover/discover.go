@@ -27,9 +27,11 @@ import (
 var scanner string
 
 var (
-	worthParsing = regexp.MustCompile(`@(test|test_throws|check|benchmarkable)\b`)
+	worthParsing = regexp.MustCompile(`@(test|test_throws|check|benchmarkable)\b|FeatureSpec`)
 	skipped      = []string{"node_modules", "results", "build", "compiled"}
 )
+
+const onlyWrittenOut = " makes its workloads by running, so only those written out in it are listed. `perfgate plan` runs it and lists them all."
 
 // Scan reads the package at the session's site, which needs no environment.
 func Scan(ctx context.Context, session *suite.Session, formats []suite.Format) (*saved.Discovery, error) {
@@ -46,6 +48,9 @@ func Scan(ctx context.Context, session *suite.Session, formats []suite.Format) (
 		}
 	}
 	dir := session.Site.Spec.Env.Dir
+	if suite.HoldsFeatures(filepath.Join(dir, suite.FeatureFile)) {
+		d.Warnings = append(d.Warnings, suite.FeatureFile+onlyWrittenOut)
+	}
 	return d, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -62,7 +67,7 @@ func Scan(ctx context.Context, session *suite.Session, formats []suite.Format) (
 // list adds a format's workloads, if they can be known without running it.
 func list(ctx context.Context, session *suite.Session, format suite.Format, d *saved.Discovery) error {
 	if !format.Static {
-		d.Warnings = append(d.Warnings, format.Entry+" makes its workloads by running, so only those written out in it are listed. `perfgate plan` runs it and lists them all.")
+		d.Warnings = append(d.Warnings, format.Entry+onlyWrittenOut)
 		return nil
 	}
 	env := session.Site.Spec.Env
@@ -97,7 +102,8 @@ func scanFile(ctx context.Context, session *suite.Session, name string, d *saved
 			Name string
 			Line int
 		}
-		Broken bool
+		Features []string
+		Broken   bool
 	}
 	if err := session.Call(ctx, session.Site.Timeout, worker.Request{"scan", file}, &found); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
@@ -110,6 +116,9 @@ func scanFile(ctx context.Context, session *suite.Session, name string, d *saved
 		if strings.HasPrefix(name, "benchmark/") {
 			d.Declared = append(d.Declared, saved.Declared{ID: b.Name, Kind: report.KindBenchmark, Origin: place(b.Line)})
 		}
+	}
+	for _, feature := range found.Features {
+		d.Declared = append(d.Declared, saved.Declared{ID: feature, Kind: report.KindFeature, Origin: place(0)})
 	}
 	for i, a := range found.Assertions {
 		// An assertion that calls nothing has no work to time.

@@ -59,6 +59,10 @@ function scan!(found::Reply, @nospecialize(code), context::Vector{Any})::Nothing
         benchmark = Reply()
         benchmark["name"], benchmark["line"] = key_path(code.args[1]), code.args[2].args[2].line
         push!(found["benchmarks"], benchmark)
+    elseif is_call(code) && last_name(code.args[1]) === :FeatureSpec
+        for name in code.args
+            name isa QuoteNode && push!(found["features"], string(name.value))
+        end
     elseif form in GROUPS && length(code.args) > 3
         context = push!(copy(context), code.args[3] isa String ? code.args[3] : text_of(code.args[3]))
     end
@@ -70,7 +74,7 @@ end
 
 function scan(path::String)::Reply
     found = Reply()
-    found["assertions"], found["benchmarks"] = Any[], Any[]
+    found["assertions"], found["benchmarks"], found["features"] = Any[], Any[], Any[]
     scan!(found, Meta.parseall(read(path, String)), Any[])
     return found
 end

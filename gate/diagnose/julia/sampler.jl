@@ -61,19 +61,24 @@ function sample_allocations(path::String, rate::Float64, turn::Vector{String})::
     return reply
 end
 
-"The library that holds an address and the exported symbol around it; either may be null."
+"The library that holds an address, its start, and the exported symbol around the address; any may be null."
 function loader_names(address::Ptr{Cvoid})::Vector{Ptr{UInt8}}
     info = fill(Ptr{UInt8}(0), 4)
     @static Sys.isunix() && ccall(:dladdr, Cint, (Ptr{Cvoid}, Ptr{Cvoid}), address, info)
     return info
 end
 
-"The frames at an address, innermost first, each as function, file, line and whether it is native."
+"""
+The frames at an address, innermost first, each as function, file, line and
+whether it is native. One in the system image has only the file and an offset.
+"""
 function frames_at(address::Ptr{Cvoid})::Vector{Any}
     names = loader_names(address)
     library = names[1] == C_NULL ? "" : unsafe_string(names[1])
+    in_system_image = library == unsafe_string(Base.JLOptions().image_file)
+    in_system_image && Sys.islinux() && return Any[Any["", library, 0, false, Int(address - names[2])]]
     # The loader knows a native library's symbols, and Julia would search its whole file for each.
-    if !isempty(library) && !occursin("/compiled/", library) && library != unsafe_string(Base.JLOptions().image_file)
+    if !isempty(library) && !occursin("/compiled/", library) && !in_system_image
         return Any[Any[names[3] == C_NULL ? "" : unsafe_string(names[3]), library, 0, true]]
     end
     frames = Any[]
