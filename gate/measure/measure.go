@@ -66,6 +66,8 @@ type Bench struct {
 	delicate map[string]*report.Problem
 	// costs holds the time of one sample of the workloads that have no pace.
 	costs map[costKey]time.Duration
+	// spent holds the wall time of each workload's turns.
+	spent map[string]time.Duration
 }
 
 type costKey struct {
@@ -83,11 +85,15 @@ func NewBench(seed uint32, threads int, budget time.Duration) *Bench {
 		problems: map[string]map[string]report.Problem{},
 		delicate: map[string]*report.Problem{},
 		costs:    map[costKey]time.Duration{},
+		spent: map[string]time.Duration{},
 	}
 }
 
 // Slots is how many workers can run at once without sharing a processor.
 func (b *Bench) Slots() int { return b.slots }
+
+// Cost is the wall time that measuring a workload has taken, less the start of any workers that it shared.
+func (b *Bench) Cost(id string) time.Duration { return b.spent[id] }
 
 // Seed draws a seed for workers that must see the same random numbers.
 func (b *Bench) Seed() uint32 { return b.random.Uint32() }

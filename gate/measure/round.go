@@ -99,6 +99,7 @@ func (b *Bench) playAlone(ctx context.Context, c *crew, j *job) error {
 	var mu sync.Mutex
 	var round report.Round
 	var cost time.Duration
+	defer func(started time.Time) { b.spent[j.id] += time.Since(started) }(time.Now())
 	err := each(ctx, c.members, b.abreast(j), func(ctx context.Context, m *member) error {
 		if c.failed(j.id) {
 			return nil

@@ -61,6 +61,7 @@ func (b *Bench) takeTurns(ctx context.Context, c *crew, j *job, processor int, s
 			used += time.Since(started)
 		}
 	}
+	b.spent[j.id] += needed + used
 	round := report.Round{Shared: j.task.Cold}
 	for _, m := range members {
 		add(&round, m.post.Target.Label, j.routine.reading(turns[m], j.task.Cold))

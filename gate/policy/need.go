@@ -37,7 +37,7 @@ type Need struct {
 
 // open reports whether the row should get more workers.
 func (r *row) open(strength float64) bool {
-	if r.Gated && r.Workers > 0 && r.Workers < r.workload.MinWorkers {
+	if r.Gated && r.Workers > 0 && r.Workers < r.minWorkers {
 		return true
 	}
 	switch r.Status {
@@ -56,7 +56,7 @@ func (r *row) open(strength float64) bool {
 	case r.Workers < hearing:
 		return true
 	case !r.Gated:
-		return r.pastLimit() && r.workersNeeded(strength) < hearing && r.Workers < 2*hearing
+		return r.pastLimit() && r.workersNeeded(strength) < 2*hearing && r.Workers < 2*hearing
 	default:
 		return r.Workers < patience && r.workersNeeded(strength) < patience
 	}

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
-	"github.com/perfgate-jl/perfgate/gate/stats"
 )
 
 // The evidence, as e-values, behind each promise: the reciprocal of its chance of error.
@@ -30,6 +29,8 @@ type row struct {
 	// wanted is false for a metric that is recorded only as others are measured.
 	wanted  bool
 	ceiling bool
+	// minWorkers is what it gets even once it is settled.
+	minWorkers int
 }
 
 // worse is the estimated change for the worse, as a logarithm.
@@ -109,25 +110,27 @@ func (r *row) weigh() {
 // workersNeeded estimates the workers a side that would settle the row, given
 // the strength that a regression takes.
 func (r *row) workersNeeded(strength float64) float64 {
-	if r.pastLimit() {
-		return stats.SampleSize(r.evidence.spread(), r.worse()-r.harmless(), strength)
+	gap, needed := r.worse()-r.harmless(), 0.0
+	if !r.pastLimit() {
+		gap, strength = r.intolerable()-r.worse(), rowStrength
 	}
-	return stats.SampleSize(r.evidence.spread(), r.intolerable()-r.worse(), rowStrength)
+	for _, shift := range r.evidence.shifts {
+		needed = max(needed, shift.SampleSize(gap, strength))
+	}
+	return needed
 }
 
 // doubt says why the row is inconclusive, and what would settle it.
 func (r *row) doubt(strength float64) string {
-	switch needed := r.workersNeeded; {
+	switch {
 	case r.evidence.empty():
 		return "not reached in time; raise --budget, or use --shard"
 	case !r.wanted:
 		return "only shown; give it a limit to have it settled"
-	case r.Workers >= hearing && needed(strength) > float64(r.Workers):
+	case r.Workers >= hearing && !r.open(strength):
 		spread := r.evidence.spread()
 		return fmt.Sprintf("its workers differ by about %.0f%% among themselves; that takes some %.0f workers a side, or a limit near %.0f%%",
-			100*math.Expm1(spread/math.Sqrt2), min(needed(strength), 9999), math.Ceil(100*max(math.Expm1(min(r.worse()+spread, 5)), 2*r.Limit)))
-	case r.Workers >= patience:
-		return "the change is too close to the limit to tell"
+			100*math.Expm1(spread/math.Sqrt2), min(max(r.workersNeeded(strength), float64(2*r.Workers)), 9999), math.Ceil(100*max(math.Expm1(min(r.worse()+spread, 5)), 2*r.Limit)))
 	default:
 		return "too few workers had run when time ran out; raise --budget, or use --shard"
 	}

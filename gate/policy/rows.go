@@ -42,6 +42,7 @@ func (s subject) newRow(metric report.Metric) *row {
 	return &row{
 		workload: w,
 		wanted:   l.judged,
+		minWorkers: max(w.MinWorkers, s.report.Policy.MinWorkers),
 		Comparison: report.Comparison{
 			Workload: w.Name, WorkloadID: w.ID, Metric: metric, Baseline: baseline, Candidate: p.Candidate,
 			Unit: w.Unit(metric), HigherIsBetter: w.Custom[metric].HigherIsBetter,
@@ -83,7 +84,7 @@ func (s subject) rows() []*row {
 			r.Members = runnable
 		}
 		r.weigh()
-		if slices.ContainsFunc(r.targets, func(t string) bool { return slices.Min(append(valuesOf(w.Rounds, t, metric), 0)) < 0 }) {
+		if w.Custom != nil && slices.ContainsFunc(r.targets, func(t string) bool { return slices.Min(append(valuesOf(w.Rounds, t, metric), 0)) < 0 }) {
 			r.Status, r.Reason, r.evidence = report.StatusUnavailable, "it has negative values, which give no ratio", evidence{}
 			r.Ratio, r.Interval = nil, nil
 		}

@@ -8,6 +8,8 @@ type Policy struct {
 	Rules []Rule `json:"rules,omitempty"`
 	// Strict makes an inconclusive run exit 1.
 	Strict   bool         `json:"strict,omitempty"`
+	// MinWorkers is the fewest workers a side that every gated row gets.
+	MinWorkers int `json:"min_workers,omitempty"`
 	Accepted []Acceptance `json:"accepted,omitempty"`
 }
 

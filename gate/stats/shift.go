@@ -30,7 +30,7 @@ type Shift struct {
 
 // NewShift gathers the evidence of independent blocks.
 func NewShift(blocks []Block) Shift {
-	var s Shift
+	s := Shift{differences: make([]float64, 0, 32*len(blocks))}
 	for i, bet := range bets {
 		s.best[i] = math.Log(bet.stake)
 	}
@@ -51,9 +51,10 @@ func NewShift(blocks []Block) Shift {
 // logFairPrice is log E[odds^U], where U counts the pairs out of order in
 // samples of n and m dealt at random: a Gaussian binomial over a plain one.
 func logFairPrice(odds float64, n, m int) float64 {
-	price := 1.0
+	price, above, below := 1.0, math.Pow(odds, float64(n)), 1.0
 	for i := 1; i <= m; i++ {
-		price *= (1 - math.Pow(odds, float64(n+i))) / (1 - math.Pow(odds, float64(i))) * float64(i) / float64(n+i)
+		above, below = above*odds, below*odds
+		price *= (1 - above) / (1 - below) * float64(i) / float64(n+i)
 	}
 	return math.Log(price)
 }
@@ -85,8 +86,8 @@ func (s Shift) logWealth(disorder int) float64 {
 // too little evidence.
 func (s Shift) Bounds(evidence float64) (lower, upper float64) {
 	needed := math.Log(evidence)
-	tolerated := sort.Search(len(s.differences), func(disorder int) bool { return s.logWealth(disorder) < needed }) - 1
-	if tolerated < 0 {
+	tolerated := sort.Search(len(s.differences)/2+1, func(disorder int) bool { return s.logWealth(disorder) < needed }) - 1
+	if tolerated < 0 || s.Empty() {
 		return math.Inf(-1), math.Inf(1)
 	}
 	return s.differences[tolerated], s.differences[len(s.differences)-1-tolerated]
@@ -105,8 +106,12 @@ func quantile(sorted []float64, p float64) float64 {
 }
 
 // SampleSize estimates how many values a side would give that much evidence
-// against a shift that is gap away from the true one.
-func SampleSize(spread, gap, evidence float64) float64 {
-	// A normal approximation, allowing a factor of ten for the stakes on other bets.
-	return 2 * math.Log(10*evidence) * math.Pow(spread/gap, 2)
+// against a shift that is gap away from the estimate.
+func (s Shift) SampleSize(gap, evidence float64) float64 {
+	estimate := s.Estimate()
+	below := sort.SearchFloat64s(s.differences, estimate-gap)
+	above := len(s.differences) - sort.SearchFloat64s(s.differences, estimate+gap)
+	disorder := float64(below+above) / float64(2*len(s.differences))
+	// The normal approximation to the rank sum, allowing a factor of ten for the stakes on other bets.
+	return math.Log(10*evidence) / (3 * math.Pow(0.5-disorder, 2))
 }

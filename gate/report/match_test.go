@@ -1,0 +1,29 @@
+package report
+
+import "testing"
+
+func TestMatch(t *testing.T) {
+	for _, c := range []struct {
+		pattern, name string
+		want          bool
+	}{
+		{"parse/*", "parse/floats/big", true}, {"parse", "parse/floats", true}, {"parse", "parser", false},
+		{"*floats", "parse/floats", true}, {"s?rt", "sört", true}, {"a[1]", "a[1]", true}, {"a[1]", "a1", false},
+		{`\*`, "*", true}, {`\*`, "x", false}, {"*a*b", "aab_", false}, {"", "a", false},
+	} {
+		if got := Match(c.pattern, c.name); got != c.want {
+			t.Errorf("Match(%q, %q) = %v", c.pattern, c.name, got)
+		}
+	}
+}
+
+func FuzzLiteralMatchesItsName(f *testing.F) {
+	for _, name := range []string{`A*b`, `A\b`, `x?`, `\`, "α/β"} {
+		f.Add(name)
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		if !Match(Literal(name), name) || Match(Literal(name), name+"x") {
+			t.Errorf("%q does not select just %q", Literal(name), name)
+		}
+	})
+}
