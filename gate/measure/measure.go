@@ -85,7 +85,7 @@ func NewBench(seed uint32, threads int, budget time.Duration) *Bench {
 		problems: map[string]map[string]report.Problem{},
 		delicate: map[string]*report.Problem{},
 		costs:    map[costKey]time.Duration{},
-		spent: map[string]time.Duration{},
+		spent:    map[string]time.Duration{},
 	}
 }
 

@@ -80,8 +80,9 @@ func (b *Bench) probe(ctx context.Context, session *suite.Session, task *suite.T
 		if task.FreshState {
 			p.evals = min(p.evals, fit(batchTime, p.wall))
 		}
-		if _, err = run(0); err == nil {
-			last, err = run(turnTime)
+		_, err := run(0)
+		if err == nil {
+			_, err = run(turnTime)
 		}
 		// Evaluations that fail or get quicker after the first are changing their input.
 		if problem, _ := AsProblem(err); problem != nil && session.Alive() || err == nil && p.time < (single.time-2*clockCost)/3 {

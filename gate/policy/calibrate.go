@@ -31,6 +31,8 @@ func Calibrate(r *report.Report) []report.Calibration {
 		}
 		found = append(found, c)
 	}
-	slices.SortStableFunc(found, func(a, b report.Calibration) int { return cmp.Compare(b.Spread+math.Abs(b.Bias), a.Spread+math.Abs(a.Bias)) })
+	slices.SortStableFunc(found, func(a, b report.Calibration) int {
+		return cmp.Compare(b.Spread+math.Abs(b.Bias), a.Spread+math.Abs(a.Bias))
+	})
 	return found
 }

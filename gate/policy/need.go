@@ -14,7 +14,7 @@ const (
 	FullRound = 5
 	// hearing is what a row gets before it may be given up as too noisy.
 	hearing = 15
-	// patience is the most that a row gets.
+	// patience is the most that a row gets, or half the most for a suspect.
 	patience = 60
 )
 
@@ -57,8 +57,10 @@ func (r *row) open(strength float64) bool {
 		return true
 	case !r.Gated:
 		return r.pastLimit() && r.workersNeeded(strength) < 2*hearing && r.Workers < 2*hearing
+	case r.pastLimit():
+		return max(float64(r.Workers), r.workersNeeded(strength)) < 2*patience
 	default:
-		return r.Workers < patience && r.workersNeeded(strength) < patience
+		return max(float64(r.Workers), r.workersNeeded(strength)) < patience
 	}
 }
 

@@ -40,8 +40,8 @@ func (s subject) newRow(metric report.Metric) *row {
 		baseline = cmp.Or(p.Name, fmt.Sprintf("%s(%s)", cmp.Or(p.Aggregation, report.AggregateMedian), baseline))
 	}
 	return &row{
-		workload: w,
-		wanted:   l.judged,
+		workload:   w,
+		wanted:     l.judged,
 		minWorkers: max(w.MinWorkers, s.report.Policy.MinWorkers),
 		Comparison: report.Comparison{
 			Workload: w.Name, WorkloadID: w.ID, Metric: metric, Baseline: baseline, Candidate: p.Candidate,

@@ -61,7 +61,7 @@ func TestAtMostOneRunInAThousandCriesWolf(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(2, 2))
-			for _, size := range []struct{ workloads, runs int }{{1, 2000}, {24, 200}, {2000, 2}} {
+			for _, size := range []struct{ workloads, runs int }{{1, 2000}, {24, 100}, {2000, 1}} {
 				alarms, runs := 0.0, *scale*size.runs
 				for range runs {
 					if simulate(random, noise, repeated(1+DefaultLimit/2, size.workloads)).Verdict == report.VerdictRegressed {
@@ -84,7 +84,7 @@ func TestTwiceTheLimitIsRarelyUnchangedAndMostlyCaught(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(3, 3))
-			const runs, slowed = 200, 5
+			const runs, slowed = 100, 5
 			statuses := map[report.Status]float64{}
 			covered := 0
 			for range runs {

@@ -7,10 +7,10 @@ type Policy struct {
 	// Rules apply in order over the default limits, so the last match wins.
 	Rules []Rule `json:"rules,omitempty"`
 	// Strict makes an inconclusive run exit 1.
-	Strict   bool         `json:"strict,omitempty"`
+	Strict bool `json:"strict,omitempty"`
 	// MinWorkers is the fewest workers a side that every gated row gets.
-	MinWorkers int `json:"min_workers,omitempty"`
-	Accepted []Acceptance `json:"accepted,omitempty"`
+	MinWorkers int          `json:"min_workers,omitempty"`
+	Accepted   []Acceptance `json:"accepted,omitempty"`
 }
 
 // Selector picks workloads. An empty field matches all of them.
