@@ -9,7 +9,7 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/advisor"
 	"github.com/perfgate-jl/perfgate/gate/config"
-	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/gate/diagnose/advice"
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
@@ -24,6 +24,7 @@ type advisorVerb struct {
 	Implement advisorImplementVerb `cmd:"" help:"Have an agent patch a copy of the working tree, and run the gate on the patch."`
 	Apply     advisorApplyVerb     `cmd:"" help:"Apply the proposed patch to the working tree."`
 	Restore   advisorRestoreVerb   `cmd:"" help:"Undo the last apply."`
+	Evaluate  advisorEvaluateVerb  `cmd:"" help:"Score the fixed rules and an advisor on a labelled corpus."`
 }
 
 // advisorFlags are the flags of a verb that talks to the advisor.
@@ -46,24 +47,12 @@ func (advisorFlags) load(c *console) (*advisor.Config, *config.Settings, error) 
 
 // evidenceFlags are the flags of a verb that sends saved advice.
 type evidenceFlags struct {
-	Path        string `arg:"" optional:"" type:"path" help:"A saved report, diagnosis or advice, or its folder. Without it: the folder of --out."`
+	Path        string `arg:"" optional:"" type:"path" help:"A saved run, diagnosis, investigation or advice, or its folder. Without it: the folder of --out."`
 	ShowRequest bool   `help:"Print exactly what would be sent, and send nothing."`
 }
 
 func (f evidenceFlags) advice(settings *config.Settings) ([]report.Recommendation, error) {
-	path, err := savedFile(cmp.Or(f.Path, settings.Out))
-	if err != nil {
-		return nil, err
-	}
-	data, err := files.ReadText(path, report.MaxBytes)
-	if err != nil {
-		return nil, err
-	}
-	r, err := report.Decode(data)
-	if err != nil {
-		return nil, err
-	}
-	return r.Advice, nil
+	return advice.Read(cmp.Or(f.Path, settings.Out))
 }
 
 // showRequest leaves standard output to the request alone.

@@ -140,3 +140,12 @@ func TestAdvisorImplementApplyRestore(t *testing.T) {
 		t.Errorf("the saved proposal is %s", saved)
 	}
 }
+
+func TestAdvisorEvaluate(t *testing.T) {
+	dir, _ := modelAt(t, `{"cards": [], "experiment_id": "stop"}`)
+	got := ask(t.Context(), "advisor", "evaluate", filepath.Join(testkit.Root(t), "testdata", "corpus"), "--case", "WrongOracle", "--max-experiments", "1",
+		"--advisor-config", filepath.Join(dir, "advisor.json"), "--julia", testkit.Julia(t), "--cache-dir", testkit.CacheDir(t), "--out", t.TempDir())
+	got.stdout = strings.Join(strings.Fields(got.stdout), " ")
+	// The columns are cases, found, omitted, unsupported, experiments and failed requests.
+	wantAdvisor(t, got, 0, "deterministic 1 1 0 0 1 0", "model_writer 1 0 1 0 0 0", "model_investigator 1 0 1 0 0 0", "do not make the prose true")
+}
