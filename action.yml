@@ -285,7 +285,7 @@ runs:
       if: steps.keys.outputs.platform != ''
       uses: actions/cache/restore@v5
       with:
-        path: ${{ steps.prepare.outputs.targets-folder }}
+        path: ${{ steps.prepare.outputs.targets-folders }}
         key: perfgate-targets-${{ steps.keys.outputs.platform }}-${{ steps.keys.outputs.projects }}-${{ steps.prepare.outputs.targets-commit }}
         restore-keys: perfgate-targets-${{ steps.keys.outputs.platform }}-${{ steps.keys.outputs.projects }}-
 
@@ -333,5 +333,5 @@ runs:
       if: ${{ !cancelled() && steps.targets.outcome == 'success' && steps.targets.outputs.cache-hit != 'true' && steps.measure.outputs.prepared == 'true' && github.event_name != 'pull_request_target' }}
       uses: actions/cache/save@v5
       with:
-        path: ${{ steps.prepare.outputs.targets-folder }}
+        path: ${{ steps.prepare.outputs.targets-folders }}
         key: ${{ steps.targets.outputs.cache-primary-key }}

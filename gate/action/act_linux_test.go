@@ -50,8 +50,9 @@ func TestUnderAct(t *testing.T) {
 		t.Skipf("NOT TESTED: no network namespace for act: %v\n%s", err, out)
 	}
 	if err != nil || !strings.Contains(string(out), "--- PASS: TestUnderAct/dry_run") {
-		t.Errorf("%v\n%s", err, out)
+		t.Errorf("the run in the namespace did not pass: %v", err)
 	}
+	t.Logf("%s", out)
 }
 
 func bringUpLoopback(t *testing.T) {
@@ -137,7 +138,7 @@ func (h *rehearsal) act(dir string, args ...string) (string, bool) {
 	check(t, err)
 	// On the host, act hands its whole environment to the steps.
 	cmd.Dir, cmd.Env = dir, append(goCaches(t), "HOME="+h.home, "PATH="+filepath.Dir(julia)+":"+os.Getenv("PATH"), "ACT_DISABLE_VERSION_CHECK=1",
-		"PERFGATE_CACHE_DIR="+filepath.Join(h.home, "cache"))
+		"PERFGATE_CACHE_DIR="+testkit.CacheDir(t))
 	out, err := cmd.CombinedOutput()
 	return string(out), err == nil
 }

@@ -238,7 +238,8 @@ func (s *Step) requestJulia(c change, settings *config.Settings) {
 	}
 	s.setOutput("julia", settings.Julia)
 	s.setOutput("depot-folders", strings.Join(folders, "\n"))
-	s.setOutput("targets-folder", filepath.Join(settings.CacheDir, "targets"))
+	// The fetched commits are left out: restoring would overwrite this step's.
+	s.setOutput("targets-folders", filepath.Join(settings.CacheDir, "targets")+"\n"+filepath.Join(settings.CacheDir, "runtime"))
 	// What a push prepares as its candidate is the baseline of the next pull requests.
 	s.setOutput("targets-commit", c.trusted.Commit)
 }
