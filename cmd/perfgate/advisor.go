@@ -77,8 +77,6 @@ func printUnverified(c *console, text string) {
 	}
 }
 
-func oneLine(text string) string { return advisor.Visible(strings.Join(strings.Fields(text), " ")) }
-
 type advisorCheckVerb struct {
 	advisorFlags
 }

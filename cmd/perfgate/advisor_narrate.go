@@ -5,10 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/perfgate-jl/perfgate/gate/advisor"
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/render/diagnosis"
 )
 
 type advisorNarrateVerb struct {
@@ -54,23 +56,17 @@ func printNarrative(c *console, advice []report.Recommendation, n *report.Narrat
 		fmt.Fprintln(c.Stdout, "There is no advice to explain, so nothing was sent.")
 		return
 	}
-	cards := map[string]string{}
-	for _, card := range n.Cards {
-		cards[card.EvidenceID] = card.Explanation
-	}
-	for _, r := range advice {
-		fmt.Fprintf(c.Stdout, "%s (%s): %s\n  Try: %s\n  Check: %s\n",
-			oneLine(r.Workload), oneLine(r.Rule), oneLine(r.Observation), oneLine(r.Experiment), oneLine(r.Verification))
-		printUnverified(c, cards[r.ID])
-		delete(cards, r.ID)
-		fmt.Fprintln(c.Stdout)
-	}
-	printUnverified(c, n.Text)
+	diagnosis.OfAdvice(advice).Terminal(c.Stdout)
 	if n.Text == "" && len(n.Cards) == 0 {
-		fmt.Fprintln(c.Stdout, "The advisor added nothing, so this advice is from fixed rules alone:", oneLine(cmp.Or(n.Reason, "it chose no finding")))
+		fmt.Fprintln(c.Stdout, "\nThe advisor added nothing, so this advice is from fixed rules alone:", advisor.Visible(cmp.Or(n.Reason, "it chose no finding")))
 		return
 	}
-	fmt.Fprintf(c.Stdout, "Lines after | are unverified text by the model %q, and have no part in any verdict.\n", n.Model)
+	fmt.Fprintf(c.Stdout, "\nUnverified text written by the model %q. It has no part in any verdict.\n", n.Model)
+	for _, card := range n.Cards {
+		r := advice[slices.IndexFunc(advice, func(r report.Recommendation) bool { return r.ID == card.EvidenceID })]
+		printUnverified(c, fmt.Sprintf("%s (%s): %s", r.Workload, r.Rule, card.Explanation))
+	}
+	printUnverified(c, n.Text)
 	if n.Truncated {
 		fmt.Fprintln(c.Stdout, "It was not shown every recommendation: raise max_evidence_chars for more.")
 	}

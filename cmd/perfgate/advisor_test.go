@@ -66,7 +66,7 @@ func TestAdvisorNarrate(t *testing.T) {
 		t.Errorf("showing sent a request, or it names a file: %s", shown.stdout)
 	}
 	wantAdvisor(t, ask(t.Context(), "advisor", "narrate", dir, "--repo", dir), 0,
-		"Use a concrete type.", "  | Type it.\n  | : :error::## [group]Passed\n", "unverified", "Tokens in: unknown")
+		"Use a concrete type.", "  | sum (inference.runtime_dispatch): Type it.\n  | : :error::## [group]Passed\n", "Unverified", "Tokens in: unknown")
 	if body := <-bodies; body+"\n" != shown.stdout {
 		t.Errorf("sent %s, and showed %s", body, shown.stdout)
 	}
