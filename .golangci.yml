@@ -111,6 +111,8 @@ linters:
             - github.com/perfgate-jl/perfgate/gate/files
             - github.com/perfgate-jl/perfgate/gate/policy
             - github.com/perfgate-jl/perfgate/gate/report
+            - github.com/perfgate-jl/perfgate/gate/stats
+            - github.com/perfgate-jl/perfgate/gate/suite
             - github.com/perfgate-jl/perfgate/gate/worker
         diagnose:
           list-mode: lax

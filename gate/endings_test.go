@@ -64,9 +64,10 @@ func TestCancellingRunsTheCleanupOrSaysThatItCouldNot(t *testing.T) {
 		wait, cleanup, note string
 		grace               time.Duration
 	}{
-		"cleans up":   {"sleep(600)", "rm(FLAG)", "", time.Minute},
-		"fails to":    {"sleep(600)", `error("stuck")`, "leaving 1 behind:\n:resource: stuck", time.Minute},
-		"is too slow": {"disable_sigint(() -> foreach(_ -> Libc.systemsleep(1), 1:600))", "rm(FLAG)", "was killed", 100 * time.Millisecond},
+		"cleans up":       {"sleep(600)", "rm(FLAG)", "", time.Minute},
+		"in a tight loop": {"while true; Base.donotdelete(1); end", "rm(FLAG)", "", time.Minute},
+		"fails to":        {"sleep(600)", `error("stuck")`, "leaving 1 behind:\n:resource: stuck", time.Minute},
+		"is too slow":     {"sleep(600)", "foreach(_ -> Libc.systemsleep(1), 1:600)", "was killed", 100 * time.Millisecond},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
@@ -36,21 +37,28 @@ func (w *Worker) Call(ctx context.Context, timeout time.Duration, request Reques
 	_, _ = w.requests.WriteString(request.line())
 	deadline := time.NewTimer(timeout)
 	defer deadline.Stop()
-	select {
-	case line, ok := <-w.replies:
-		if !ok {
-			w.process.await(time.Second)
-			return w.crash()
+	for {
+		select {
+		case line, open := <-w.replies:
+			if !open {
+				w.process.await(time.Second)
+				return w.crash()
+			}
+			if string(line) != cleaning {
+				return w.decode(line, reply)
+			}
+		case <-deadline.C:
+			w.process.kill()
+			return w.problem(report.CauseTimeout, fmt.Sprintf("no answer within %v (--timeout)", timeout), "", 0)
+		case <-ctx.Done():
+			w.interrupt()
+			return context.Cause(ctx)
 		}
-		return w.decode(line, reply)
-	case <-deadline.C:
-		w.process.kill()
-		return w.problem(report.CauseTimeout, fmt.Sprintf("no answer within %v (--timeout)", timeout), "", 0)
-	case <-ctx.Done():
-		w.interrupt()
-		return context.Cause(ctx)
 	}
 }
+
+// cleaning is the line with which a worker says that it has begun to clean up.
+const cleaning = `{"cleaning":true}`
 
 // failure is the runtime's account of an exception.
 type failure struct {
@@ -77,18 +85,30 @@ func (w *Worker) decode(line []byte, reply any) error {
 // interrupt stops the request under way, giving its cleanup the grace period.
 func (w *Worker) interrupt() {
 	_ = w.requests.Close()
-	_ = w.process.cmd.Process.Signal(os.Interrupt)
-	started := time.Now()
-	select {
-	case line := <-w.replies:
-		var envelope struct{ Problem *failure }
-		if json.Unmarshal(line, &envelope) == nil && envelope.Problem != nil && strings.HasPrefix(envelope.Problem.Message, "cleanup failed") {
-			w.warn(w.spec.summary(envelope.Problem.Message))
+	signal := w.process.cmd.Process.Signal
+	_ = signal(os.Interrupt)
+	// Julia does not deliver an interrupt to a tight loop, and may hand it to
+	// the wrong task. SIGTERM always runs the exit hooks.
+	insist, grace := time.After(min(time.Second, w.spec.Grace/2)), time.After(w.spec.Grace)
+	for {
+		select {
+		case line, open := <-w.replies:
+			if !open {
+				return
+			}
+			insist = nil
+			var reply struct{ Problem failure }
+			if json.Unmarshal(line, &reply) == nil && strings.HasPrefix(reply.Problem.Message, "cleanup failed") {
+				w.warn("When the run was cancelled, " + w.spec.summary(reply.Problem.Message))
+			}
+		case <-insist:
+			_ = signal(syscall.SIGTERM)
+		case <-grace:
+			w.warn(fmt.Sprintf("A worker did not stop within %v (--grace) and was killed, so its cleanup may not have run.", w.spec.Grace))
+			w.process.kill()
+			return
 		}
-	case <-time.After(w.spec.Grace):
-		w.warn(fmt.Sprintf("A worker did not stop within %v (--grace) and was killed, so its cleanup may not have run.", w.spec.Grace))
 	}
-	w.process.await(w.spec.Grace - time.Since(started))
 }
 
 // Extend adds the verbs that a Julia source defines to the worker's runtime.

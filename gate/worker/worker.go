@@ -70,10 +70,10 @@ func Start(ctx context.Context, spec Spec, seed uint32) (*Worker, error) {
 	if err != nil {
 		return nil, errors.Join(err, requests.Close(), replies.Close())
 	}
-	w := &Worker{spec: spec, process: p, requests: requests, replies: make(chan []byte, 1)}
+	w := &Worker{spec: spec, process: p, requests: requests, replies: make(chan []byte, 4)}
 	go w.read(replies)
 
-	hello := []Request{{"adopt", spec.Env.Package, spec.Env.UUID, spec.Env.Root, strconv.FormatUint(uint64(seed), 10)}}
+	hello := []Request{spec.adoption(seed)}
 	if spec.Image != "" {
 		hello = append(hello, Request{"use-image", spec.Image})
 	}
@@ -108,6 +108,8 @@ func (w *Worker) read(replies *os.File) {
 	defer close(w.replies)
 	go func() {
 		<-w.process.done
+		// A forked daemon may hold the pipe open.
+		time.Sleep(drainTime)
 		_ = replies.Close()
 	}()
 	lines := bufio.NewScanner(replies)
@@ -115,8 +117,9 @@ func (w *Worker) read(replies *os.File) {
 	for lines.Scan() {
 		select {
 		case w.replies <- []byte(lines.Text()):
-		case <-w.process.done:
-			return
+		default:
+			// Replies that nobody asked for mean that something else is writing to the pipe.
+			w.process.kill()
 		}
 	}
 }

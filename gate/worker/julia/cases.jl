@@ -47,14 +47,20 @@ function evaluate(case::Case, prepared::Vector{Any})::Sample
     return taken
 end
 
-"Clean up every state, even after one fails, and say how many remain."
+"The states that are prepared and not yet cleaned up, and their case."
+const STATES = Any[]
+const IN_PROGRESS = Ref{Case}()
+
+"Clean up every state, even after one fails, and say which remain."
 function clean_up(case::Case, prepared::Vector{Any})::Nothing
-    case.cleanup === nothing && return nothing
+    case.cleanup === nothing && empty!(prepared)
     failures = String[]
-    for state in prepared
+    while !isempty(prepared)
+        state = popfirst!(prepared)
         try
-            case.cleanup(state)
+            disable_sigint(() -> case.cleanup(state))
         catch err
+            err isa InterruptException && (announce_cleanup(); clean_up(case, prepared); rethrow())
             push!(failures, string(first(repr(state; context=:limit => true), 200), ": ", error_text(err)))
         end
     end
@@ -63,13 +69,28 @@ function clean_up(case::Case, prepared::Vector{Any})::Nothing
 end
 
 function sample(case::Case, evals::Int)::Sample
-    prepared = Any[]
+    IN_PROGRESS[] = case
     try
         for _ in 1:evals
-            push!(prepared, case.prepare())
+            push!(STATES, case.prepare())
         end
-        return evaluate(case, prepared)
+        return evaluate(case, STATES)
+    catch err
+        err isa InterruptException && announce_cleanup()
+        rethrow()
     finally
-        clean_up(case, prepared)
+        clean_up(case, STATES)
     end
+end
+
+"An exit hook, for a workload that exits or that an interrupt did not reach."
+function clean_up_at_exit()::Nothing
+    isempty(STATES) && return nothing
+    try
+        announce_cleanup()
+        clean_up(IN_PROGRESS[], STATES)
+    catch err
+        send(Reply("problem" => describe(err, catch_backtrace())))
+    end
+    return nothing
 end

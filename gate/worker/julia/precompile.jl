@@ -11,6 +11,7 @@ for kind in (Benchmark, Case, Item)
     precompile(turn, (kind, Int, Int, Int, Int))
 end
 precompile(serve, ())
+precompile(clean_up_at_exit, ())
 precompile(fill_image, (Module, String))
 precompile(before_statement, (Any,))
 precompile(include_script, (Module, String))

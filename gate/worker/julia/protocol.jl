@@ -66,31 +66,41 @@ function private_stream(descriptor::Int)::IOStream
     return fdio(copy)
 end
 
-function answer(line::String)::Vector{UInt8}
-    reply = try
-        fields = parse_request(line)
-        invokelatest(VERBS[fields[1]], fields[2:end])::Reply
-    catch err
-        Reply("problem" => invokelatest(describe, err, catch_backtrace()))
-    end
+const REPLIES = Ref{IOStream}()
+
+function send(reply::Reply)::Nothing
     io = IOBuffer()
     write_json(io, reply)
     write(io, UInt8('\n'))
-    return take!(io)
+    write(REPLIES[], take!(io))
+    flush(REPLIES[])
+    return nothing
+end
+
+"Say that cleanup has begun, so that no stronger signal is sent. The reply is still to come."
+announce_cleanup()::Nothing = send(Reply("cleaning" => true))
+
+function answer(line::String)::Reply
+    try
+        fields = parse_request(line)
+        return invokelatest(VERBS[fields[1]], fields[2:end])
+    catch err
+        return Reply("problem" => invokelatest(describe, err, catch_backtrace()))
+    end
 end
 
 "Answer requests until the other end closes."
 function serve()::Nothing
     # These were added only to find this module.
     foreach(popfirst!, (ARGS, LOAD_PATH, DEPOT_PATH))
-    requests, replies = private_stream(0), private_stream(1)
+    requests, REPLIES[] = private_stream(0), private_stream(1)
     redirect_stdin(devnull)
     redirect_stdout(stderr)
     # An interrupt becomes an exception, so that a workload's cleanup runs.
     Base.exit_on_sigint(false)
+    atexit(clean_up_at_exit)
     while !eof(requests)
-        write(replies, answer(readline(requests)))
-        flush(replies)
+        send(answer(readline(requests)))
     end
     return nothing
 end

@@ -1,0 +1,51 @@
+// Perfgate-bench measures the perfgate command itself, on generated packages
+// whose slowdowns are known. docs/performance.md has its results.
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+)
+
+type options struct {
+	Perfgate string `default:"bin/perfgate" type:"path" help:"The command to measure."`
+
+	Accuracy accuracy `cmd:"" help:"Time whole runs, and score their verdicts against the truth."`
+	Faults   faults   `cmd:"" help:"Disturb runs at random moments, and count what goes wrong."`
+}
+
+func main() {
+	var o options
+	line := kong.Parse(&o, kong.Description("Measures perfgate on packages whose slowdowns are known."))
+	dir, err := os.MkdirTemp("", "perfgate-bench")
+	line.FatalIfErrorf(err)
+	err = line.Run(&site{perfgate: o.Perfgate, dir: dir})
+	_ = os.RemoveAll(dir)
+	line.FatalIfErrorf(err)
+}
+
+// site is a temporary folder for a package, a cache and a report.
+type site struct{ perfgate, dir string }
+
+func (s *site) path(parts ...string) string {
+	return filepath.Join(append([]string{s.dir}, parts...)...)
+}
+
+func (s *site) command(repo, candidate string, flags ...string) *exec.Cmd {
+	return exec.Command(s.perfgate, append([]string{
+		"run", "--repo", repo, "--baseline", "base", "--candidate", candidate, "--out", s.path("report"), "--cache-dir", s.path("cache"),
+	}, flags...)...)
+}
+
+func (s *site) report() (*report.Report, error) {
+	data, err := os.ReadFile(s.path("report", "report.json"))
+	if err != nil {
+		return nil, err
+	}
+	return report.Decode(data)
+}
