@@ -16,7 +16,7 @@ const (
 	// pilotAbove is the number of cold workloads from which one worker a target first finds their cost.
 	pilotAbove = 12
 	// idleTime is about what a call that does nothing takes, in nanoseconds.
-	idleTime = 3
+	idleTime = 2.5
 )
 
 // scheduler chooses the next round from what the policy still needs.

@@ -90,7 +90,8 @@ function clean_up_at_exit()::Nothing
         announce_cleanup()
         clean_up(IN_PROGRESS[], STATES)
     catch err
-        send(Reply("problem" => describe(err, catch_backtrace())))
+        # This may run in a task that has ended, which cannot write to the log.
+        send(Reply("problem" => Reply("cause" => "threw", "message" => error_text(err))))
     end
     return nothing
 end
