@@ -114,20 +114,20 @@ func (b *Bench) board(ctx context.Context, c *crew, m *member, jobs []*job) (err
 		}
 		return nil
 	}
-	if err := attend(func(j *job) error { return m.session.Declare(ctx, m.post.Tasks[j.id]) }); err != nil {
+	if err := attend(func(j *job) error { return j.crowdedOut(m.session.Declare(ctx, m.post.Tasks[j.id])) }); err != nil {
 		return err
 	}
 	if m.session.Alive() {
 		var failure error
 		m.loaded, failure = m.session.Load(ctx)
-		if err := attend(func(*job) error { return failure }); err != nil {
+		if err := attend(func(j *job) error { return j.crowdedOut(failure) }); err != nil {
 			return err
 		}
 	}
 	m.took = time.Since(started)
 	defer m.session.Rest()
 	return attend(func(j *job) error {
-		if !j.routine.warmUp || j.delicate {
+		if !j.routine.warmUp {
 			return nil
 		}
 		_, err := b.take(ctx, m.session, j.id, worker.Turn{Evals: j.evals(m), Samples: 1, Seed: c.seed})

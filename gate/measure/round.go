@@ -34,6 +34,17 @@ func (j *job) evals(m *member) int {
 	return cmp.Or(j.routine.evals, m.post.Tasks[j.id].Evals, 1)
 }
 
+// crowdedOut excuses a failure to load a job that has loaded on its own since it last failed.
+func (j *job) crowdedOut(err error) error {
+	problem, _ := AsProblem(err)
+	if problem == nil || !j.delicate {
+		return err
+	}
+	excused := *problem
+	excused.Cause, excused.Message = report.CauseUnavailable, "it loads alone, but not beside another worker: "+problem.Message
+	return &excused
+}
+
 // abreast is how many workers run the job at once. Short turns are taken one
 // after another on one processor; long ones side by side, on all of them.
 func (b *Bench) abreast(j *job) int {

@@ -15,7 +15,11 @@ const maxTurns = 64
 // playTogether starts the whole crew, and has it take turns at one job after another.
 func (b *Bench) playTogether(ctx context.Context, c *crew, jobs []*job, done func()) error {
 	started := time.Now()
-	err := each(ctx, c.members, b.slots, func(ctx context.Context, m *member) error { return b.board(ctx, c, m, jobs) })
+	limit := b.slots
+	if slices.ContainsFunc(jobs, func(j *job) bool { return j.delicate }) {
+		limit = 1
+	}
+	err := each(ctx, c.members, limit, func(ctx context.Context, m *member) error { return b.board(ctx, c, m, jobs) })
 	if err != nil {
 		return err
 	}
@@ -81,9 +85,6 @@ func (b *Bench) takeTurn(ctx context.Context, c *crew, j *job, members []*member
 		}
 		defer m.session.Rest()
 		turn := worker.Turn{Evals: j.evals(m), Samples: j.routine.samples, Unmeasured: j.routine.unmeasured, Seed: seed}
-		if first && j.delicate && j.routine.warmUp {
-			turn.Unmeasured++
-		}
 		if first && j.routine.collect {
 			if err := m.session.Collect(ctx, m.post.Timeout, false); err != nil {
 				return c.fail(m.post, j.id, err)

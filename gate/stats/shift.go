@@ -111,7 +111,7 @@ func (s Shift) SampleSize(gap, evidence float64) float64 {
 	estimate := s.Estimate()
 	below := sort.SearchFloat64s(s.differences, estimate-gap)
 	above := len(s.differences) - sort.SearchFloat64s(s.differences, estimate+gap)
-	disorder := float64(below+above) / float64(2*len(s.differences))
+	margin := 0.5 - float64(below+above)/float64(2*len(s.differences))
 	// The normal approximation to the rank sum, allowing a factor of ten for the stakes on other bets.
-	return math.Log(10*evidence) / (3 * math.Pow(0.5-disorder, 2))
+	return math.Log(10*evidence) / (3 * margin * margin)
 }

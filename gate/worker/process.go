@@ -55,15 +55,12 @@ func (p *process) kill() {
 	<-p.done
 }
 
-// await reports whether the process ended by itself within the time given,
-// and kills it if not.
-func (p *process) await(patience time.Duration) bool {
+// await gives the process that long to end by itself, and then kills it.
+func (p *process) await(patience time.Duration) {
 	select {
 	case <-p.done:
-		return true
 	case <-time.After(patience):
 		p.kill()
-		return false
 	}
 }
 
