@@ -125,7 +125,7 @@ func (l *Lab) Resolve(ctx context.Context) error {
 			l.pair(p)
 		}
 		for _, reference := range slices.Concat(a.shown, references) {
-			if !slices.Contains(baselines, reference) {
+			if !slices.Contains(baselines, reference) && reference != candidate {
 				l.pair(report.Pairing{Baselines: []string{reference}, Candidate: candidate})
 			}
 		}

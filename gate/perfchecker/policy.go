@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
+
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
@@ -25,10 +27,10 @@ type Target struct {
 // CheckTargets refuses a target that names nothing.
 func CheckTargets(targets []Target) error {
 	for i, t := range targets {
-		switch {
+		switch _, err := semver.NewVersion(cmp.Or(t.Version, "0")); {
 		case strings.TrimSpace(t.Label) == "" || strings.TrimSpace(t.Revision) == "":
 			return fmt.Errorf("target %d needs a label and a revision", i+1)
-		case t.Version != "" && CompareVersions(t.Version, "0.0.0") == 0 && !strings.Contains(t.Version, "0.0"):
+		case err != nil:
 			return fmt.Errorf("the compatibility_version of the target %q is %q, not a version", t.Label, t.Version)
 		case slices.ContainsFunc(targets[:i], func(other Target) bool { return other.Label == t.Label && other.Package == t.Package }):
 			return fmt.Errorf("the target label %q is used twice", t.Label)

@@ -117,7 +117,8 @@ func (f Feature) complete() error {
 	for i := range f.Variants {
 		v := &f.Variants[i]
 		v.Key = cmp.Or(v.Key, f.ID)
-		merged := maps.Clone(f.Given)
+		merged := map[string]json.RawMessage{}
+		maps.Copy(merged, f.Given)
 		maps.Copy(merged, v.Given)
 		text, err := json.Marshal(merged)
 		if err == nil {
