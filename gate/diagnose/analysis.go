@@ -90,6 +90,8 @@ type analysis struct {
 	saved.Record
 	job     Job
 	session *suite.Session
+	// first is the lifecycle that comes before an analyzer.
+	first lived
 	// inWorkload is true while an error would be the workload's, and not the analyzer's.
 	inWorkload bool
 }
@@ -128,7 +130,8 @@ func (a *analysis) perform(ctx context.Context) error {
 		if err := a.load(ctx); err != nil {
 			return err
 		}
-		if _, err := a.lifecycle(ctx); err != nil {
+		var err error
+		if a.first, err = a.lifecycle(ctx); err != nil {
 			return err
 		}
 	}
@@ -165,12 +168,17 @@ func (a *analysis) lifecycle(ctx context.Context) (l lived, err error) {
 func (a *analysis) exercise(ctx context.Context, reply any, verb string) error {
 	task := a.job.Task
 	a.inWorkload = true
-	err := a.call(ctx, reply, verb, task.ID)
-	if problem, ok := errors.AsType[*report.Problem](err); ok && task.Cold && a.Correctness == report.OutcomePassed && a.session.Alive() {
-		return &report.Problem{Cause: report.CauseUnavailable, Message: "the test item cannot run twice in one process: " + problem.Message}
-	}
+	err := a.repeated(a.call(ctx, reply, verb, task.ID))
 	if a.inWorkload = err != nil; err == nil && task.Verified {
 		a.Correctness = report.OutcomePassed
+	}
+	return err
+}
+
+// repeated excuses a test item that passed once and fails when it is run again, which it need not survive.
+func (a *analysis) repeated(err error) error {
+	if problem, ok := errors.AsType[*report.Problem](err); ok && a.job.Task.Cold && a.Correctness == report.OutcomePassed && a.session.Alive() {
+		return &report.Problem{Cause: report.CauseUnavailable, Message: "the test item cannot run twice in one process: " + problem.Message}
 	}
 	return err
 }

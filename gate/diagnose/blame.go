@@ -109,6 +109,11 @@ func culprits(c *change, before, after *ledger) []report.Culprit {
 	var found []report.Culprit
 	for name, now := range after.accounts {
 		then := cmp.Or(before.accounts[name], newAccount())
+		if before.Samples == 0 && before.cost > 0 {
+			// The baseline was too quick to sample, and all of it may have been spent here.
+			then = newAccount()
+			then.value = before.cost
+		}
 		gain := now.value - then.value
 		if gain < leastShare*whole || gain < sureness*math.Sqrt(before.variance(then)+after.variance(now)) {
 			continue

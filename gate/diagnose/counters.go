@@ -21,6 +21,7 @@ const (
 	notableGCShare = 0.1
 	listedSites    = 10
 	profileTime    = 500 * time.Millisecond
+	profileSamples = 500
 )
 
 // seconds leaves out the share of a time for which other processes had the processor.
@@ -126,11 +127,16 @@ func locks(ctx context.Context, a *analysis) error {
 
 // profile lists the costliest lines in the record, under the name of their unit.
 func (a *analysis) profile(ctx context.Context, kind report.ProfileKind, unit string, scale float64) (*report.Profile, error) {
-	p, err := Profile(ctx, a.session, a.job.Task, kind, profileTime)
+	profiler, err := NewProfiler(ctx, a.session)
 	if err != nil {
 		return nil, err
 	}
-	sites, rows := advice.Sites(&p, nil), []any{}
+	r, err := profiler.Record(ctx, a.job.Task, kind, Effort{Length: profileTime, Samples: profileSamples, Cost: time.Duration(a.first.Time), Allocations: a.first.Allocations})
+	if err != nil {
+		return nil, a.repeated(err)
+	}
+	p := &r.Profile
+	sites, rows := advice.Sites(p, nil), []any{}
 	for _, site := range sites[:min(len(sites), listedSites)] {
 		row := map[string]any{"function": site.Function, "file": site.File, "line": float64(site.Line), unit: site.Value * scale}
 		if kind == report.ProfileAllocations {
@@ -139,7 +145,7 @@ func (a *analysis) profile(ctx context.Context, kind report.ProfileKind, unit st
 		rows = append(rows, row)
 	}
 	a.Measurements = saved.Values{"profile_samples": float64(p.Samples), "sites": rows}
-	return &p, nil
+	return p, nil
 }
 
 func allocations(ctx context.Context, a *analysis) error {

@@ -65,8 +65,17 @@ type Effort struct {
 	Samples int
 	// Evals is the number of evaluations in a sample; 0 leaves it to the task.
 	Evals int
-	// Cost is the time of one evaluation, if that is known.
-	Cost time.Duration
+	// Cost is the time of one evaluation and Allocations their number, if those are known.
+	Cost        time.Duration
+	Allocations float64
+}
+
+// patience bounds one sampled turn, so that a sampler which hangs does not hold up the report.
+func (e Effort) patience(timeout time.Duration) time.Duration {
+	if e.Cost == 0 {
+		return timeout + 2*e.Length
+	}
+	return 20*time.Second + 10*(e.Length+e.Cost)
 }
 
 // turnCost is the cost of a turn of one sample.
@@ -122,6 +131,7 @@ func (p *Profiler) Record(ctx context.Context, task *suite.Task, kind report.Pro
 	if err != nil {
 		return nil, err
 	}
+	effort.Cost = max(effort.Cost, time.Duration(cost.Wall))
 	r := newRecording(task.ID, p.session.Site.Target.Label, kind)
 	switch kind {
 	case report.ProfileAllocations:
@@ -141,10 +151,10 @@ func (c turnCost) fitting(length time.Duration) int {
 }
 
 func (p *Profiler) recordTime(ctx context.Context, r *Recording, task *suite.Task, effort Effort, cost turnCost) error {
-	delay := max(shortestDelay, cmp.Or(effort.Cost, time.Duration(cost.Time), effort.Length)/mostSamples)
+	delay := max(shortestDelay, cmp.Or(time.Duration(cost.Time), effort.Cost, effort.Length)/mostSamples)
 	samples, evaluation, waits := cost.fitting(min(slice, effort.Length)), cost.Time, 0
 	for spent := 0.0; spent < float64(effort.Length) && (effort.Samples == 0 || r.Samples < effort.Samples); {
-		timing, traces, err := p.sample(ctx, "sample-time", delay.Seconds(), turnOf(task.ID, effort.Evals, samples), timeTraces)
+		timing, traces, err := p.sample(ctx, effort, "sample-time", delay.Seconds(), turnOf(task.ID, effort.Evals, samples), timeTraces)
 		if err != nil {
 			return err
 		}
@@ -173,16 +183,16 @@ func (p *Profiler) recordTime(ctx context.Context, r *Recording, task *suite.Tas
 }
 
 func (p *Profiler) recordAllocations(ctx context.Context, r *Recording, task *suite.Task, effort Effort, cost turnCost) error {
-	rate, samples := blindRate, 1
-	if !task.Cold {
-		if cost.Allocations == 0 {
-			return nil
-		}
-		// Set-up's allocations cost as much to record as the operation's.
-		rate = min(float64(effort.Length/allocationCost)/max(cost.Traffic, 1), 1)
-		samples = min(cost.fitting(effort.Length), max(int(100/max(cost.Traffic, 1)), 1))
+	if !task.Cold && cost.Allocations == 0 {
+		return nil
 	}
-	_, traces, err := p.sample(ctx, "sample-allocations", rate, turnOf(task.ID, effort.Evals, samples), allocationTraces)
+	rate, samples := blindRate, 1
+	// Set-up's allocations cost as much to record as the operation's.
+	if traffic := cmp.Or(cost.Traffic, effort.Allocations); traffic > 0 {
+		rate = min(float64(effort.Length/allocationCost)/traffic, 1)
+		samples = min(cost.fitting(effort.Length), max(int(100/traffic), 1))
+	}
+	_, traces, err := p.sample(ctx, effort, "sample-allocations", rate, turnOf(task.ID, effort.Evals, samples), allocationTraces)
 	if err != nil {
 		return err
 	}
@@ -201,7 +211,7 @@ func (p *Profiler) recordAllocations(ctx context.Context, r *Recording, task *su
 }
 
 // sample runs a turn under one of the profilers, and returns its traces resolved.
-func (p *Profiler) sample(ctx context.Context, verb string, setting float64, turn []string, split func([]uint64) []trace) (worker.Timing, []trace, error) {
+func (p *Profiler) sample(ctx context.Context, effort Effort, verb string, setting float64, turn []string, split func([]uint64) []trace) (worker.Timing, []trace, error) {
 	var timing worker.Timing
 	file, err := os.CreateTemp(p.session.Site.Spec.Scratch, "samples")
 	if err != nil {
@@ -209,7 +219,8 @@ func (p *Profiler) sample(ctx context.Context, verb string, setting float64, tur
 	}
 	_ = file.Close()
 	defer func() { _ = os.Remove(file.Name()) }()
-	if err := p.call(ctx, append(worker.Request{verb, file.Name(), strconv.FormatFloat(setting, 'g', -1, 64)}, turn...), &timing); err != nil {
+	request := append(worker.Request{verb, file.Name(), strconv.FormatFloat(setting, 'g', -1, 64)}, turn...)
+	if err := p.session.Call(ctx, effort.patience(p.session.Site.Timeout), request, &timing); err != nil {
 		return timing, nil, err
 	}
 	words, err := readWords(file.Name())

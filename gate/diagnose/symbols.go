@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -99,6 +100,9 @@ func (p *Profiler) resolve(ctx context.Context, traces []trace) error {
 		var reply struct{ Frames [][]symbol }
 		if err := p.call(ctx, request, &reply); err != nil {
 			return err
+		}
+		if len(reply.Frames) != len(unknown) {
+			return errors.New("the worker did not name every address")
 		}
 		for i, address := range unknown {
 			p.symbols[address] = nil

@@ -57,8 +57,8 @@ func ForRegressions(r *report.Report) []report.Recommendation {
 			g.baseline = c.Members[len(c.Members)-1]
 		}
 		found := slices.Concat(g.runtimeWork(), g.allocation(), g.dependencies())
-		if culprit, metric := g.culprit(); found == nil && culprit != nil {
-			found = append(found, g.recommend(CostlierLine, &culprit.Location, culprit.Function+", in "+string(metric)))
+		if culprit, _ := g.culprit(); found == nil && culprit != nil {
+			found = append(found, g.recommend(CostlierLine, &culprit.Location, culprit.Function))
 		}
 		all = append(all, found...)
 	}

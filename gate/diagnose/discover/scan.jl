@@ -8,21 +8,33 @@ import ..VERBS, ..Reply, ..last_name
 const ASSERTIONS = Symbol[Symbol("@test"), Symbol("@test_throws"), Symbol("@check")]
 const GROUPS = Symbol[Symbol("@testset"), Symbol("@testitem")]
 
-text_of(@nospecialize(code))::String = code isa Expr ? replace(string(Base.remove_linenums!(copy(code))), r"#= .*? =# " => "") : repr(code)
+"Drop the block that the parser puts around a closure's one expression."
+function unwrap!(@nospecialize(code))
+    code isa Expr || return code
+    code.head === :-> && Meta.isexpr(code.args[2], :block, 1) && (code.args[2] = code.args[2].args[1])
+    for i in 1:length(code.args)
+        unwrap!(code.args[i])
+    end
+    return code
+end
+
+text_of(@nospecialize(code))::String =
+    code isa Expr ? replace(string(unwrap!(Base.remove_linenums!(copy(code)))), r"#= .*? =# " => "") : repr(code)
 
 is_call(@nospecialize(code))::Bool = code isa Expr && code.head === :call
 is_operation(@nospecialize(code))::Bool = is_call(code) && !(code.args[1] isa Symbol && Base.isoperator(code.args[1]))
 
 "The call that an assertion is about, and the assertion with `result` in its place."
 function split_assertion(@nospecialize(claim))::Vector{Any}
-    is_operation(claim) && return Any[claim, :(result === true)]
-    for i in 2:(is_call(claim) ? length(claim.args) : 0)
+    # In `f(x) == y` and in `issorted(f(x))`, the work is `f(x)`.
+    judges = is_call(claim) && (!is_operation(claim) || startswith(string(claim.args[1]), "is"))
+    for i in 2:(judges ? length(claim.args) : 0)
         is_operation(claim.args[i]) || continue
         check = copy(claim)
         check.args[i] = :result
         return Any[claim.args[i], check]
     end
-    return Any[nothing, nothing]
+    return is_operation(claim) ? Any[claim, :(result === true)] : Any[nothing, nothing]
 end
 
 function assertion(form::Symbol, code::Expr, context::Vector{Any})::Reply
