@@ -102,5 +102,5 @@ func (l *Lab) subject(w report.Workload) diagnose.Subject {
 	}
 	site := st.site
 	site.Spec.Log = strings.TrimSuffix(site.Spec.Log, ".log") + "-analyzers.log"
-	return diagnose.Subject{Site: site, Task: &task, Packages: st.versions}
+	return diagnose.Subject{Site: site, Task: &task}
 }

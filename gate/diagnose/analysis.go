@@ -20,8 +20,14 @@ type Subject struct {
 	Site suite.Site
 	// Task has a Problem when it cannot run.
 	Task *suite.Task
-	// Packages holds the version of each package in the site's environment.
-	Packages map[string]string
+}
+
+// lacks says what keeps an analyzer from running in the subject's environment, or nothing.
+func (s Subject) lacks(a *Analyzer) string {
+	env := s.Site.Spec.Env
+	// A project that cannot be read has stopped the workload too, which is reported.
+	packages, _ := listedPackages(env.Project, nil)
+	return a.lacks(env.Julia.Minor(), packages)
 }
 
 // Job is one analyzer's work on one subject.
@@ -40,9 +46,9 @@ func Jobs(analyzers []*Analyzer, subjects []Subject, optional bool, samples int)
 	for _, a := range analyzers {
 		chosen := subjects
 		if a.whole && len(subjects) > 0 {
-			at := max(slices.IndexFunc(subjects, func(s Subject) bool { return s.Packages[a.Package] != "" }), 0)
+			at := max(slices.IndexFunc(subjects, func(s Subject) bool { return s.lacks(a) == "" }), 0)
 			whole := &suite.Task{Workload: report.Workload{Name: saved.WholePackage}}
-			chosen = []Subject{{subjects[at].Site, whole, subjects[at].Packages}}
+			chosen = []Subject{{subjects[at].Site, whole}}
 		}
 		for _, s := range chosen {
 			jobs = append(jobs, Job{s, a, optional, samples})
@@ -53,7 +59,7 @@ func Jobs(analyzers []*Analyzer, subjects []Subject, optional bool, samples int)
 
 // obstacle is what is known, without a worker, to keep the job from running; nil if nothing is.
 func (j Job) obstacle() *report.Problem {
-	lack := j.Analyzer.Lacks(j.Site.Spec.Env.Julia.Minor(), j.Packages)
+	lack := j.lacks(j.Analyzer)
 	switch {
 	case j.Task.Problem != nil:
 		return j.Task.Problem

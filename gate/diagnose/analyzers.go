@@ -111,8 +111,8 @@ func Choose(names []string) ([]*Analyzer, error) {
 	return chosen, nil
 }
 
-// Lacks says what keeps the analyzer from running on Julia 1.minor with those packages, or nothing.
-func (a *Analyzer) Lacks(minor int, packages map[string]string) string {
+// lacks says what keeps the analyzer from running on Julia 1.minor with those packages, or nothing.
+func (a *Analyzer) lacks(minor int, packages map[string]string) string {
 	has := func(name string) bool { _, ok := packages[name]; return ok }
 	switch {
 	case minor < a.minor:

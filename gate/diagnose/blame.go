@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// fewestSamples is what the candidate's profile needs for anything to be said.
+	// fewestSamples is what a profile needs to say how its cost is shared out.
 	fewestSamples = 30
 	// sureness is the standard errors by which a gain must stand out.
 	sureness = 3
@@ -100,8 +100,11 @@ func (l *ledger) variance(a *account) float64 {
 	return a.squares*(1-share)*(1-share) + (l.allSquares-a.squares)*share*share + one*one
 }
 
-// culprits are the functions that gained more than chance would give, the largest gain first.
-func culprits(c *change, before, after *ledger) []report.Culprit {
+// blame finds the functions that gained more than chance would give, the
+// largest gain first. Each side has a profile, and a cost that was measured.
+func (c *change) blame(baseline, candidate *Recording, was, is float64) []report.Culprit {
+	before := c.chargeAll(baseline, was, c.before, c.moved)
+	after := c.chargeAll(candidate, is, c.after, func(place report.Location) report.Location { return place })
 	whole := after.cost - before.cost
 	if whole <= 0 || after.Samples < fewestSamples && !after.exact {
 		return nil
@@ -109,13 +112,14 @@ func culprits(c *change, before, after *ledger) []report.Culprit {
 	var found []report.Culprit
 	for name, now := range after.accounts {
 		then := cmp.Or(before.accounts[name], newAccount())
-		if before.Samples == 0 && before.cost > 0 {
+		variance := before.variance(then) + after.variance(now)
+		if before.Samples < fewestSamples && !before.exact {
 			// The baseline was too quick to sample, and all of it may have been spent here.
-			then = newAccount()
+			then, variance = newAccount(), after.variance(now)
 			then.value = before.cost
 		}
 		gain := now.value - then.value
-		if gain < leastShare*whole || gain < sureness*math.Sqrt(before.variance(then)+after.variance(now)) {
+		if gain < leastShare*whole || gain < sureness*math.Sqrt(variance) {
 			continue
 		}
 		share := min(gain/whole, 1)
@@ -123,7 +127,7 @@ func culprits(c *change, before, after *ledger) []report.Culprit {
 		if added, part := largest(now.added); part != nil && part.value > gain/2 && part.value < gain*1.5 {
 			name, then, now, share = added, newAccount(), part, min(part.value/whole, share)
 		}
-		line, _ := mostGained(then.lines, now.lines)
+		line := mostGained(then.lines, now.lines)
 		found = append(found, report.Culprit{
 			Function: name, Location: line, Before: then.value, After: now.value, Share: share,
 			Touched: c.touches(line), Activity: mainActivity(then, now),
@@ -145,7 +149,8 @@ func largest(accounts map[string]*account) (name string, most *account) {
 }
 
 // mostGained is the line whose value rose most. One with a number is preferred.
-func mostGained(before, after map[report.Location]float64) (line report.Location, gain float64) {
+func mostGained(before, after map[report.Location]float64) (line report.Location) {
+	var gain float64
 	for _, other := range slices.SortedFunc(maps.Keys(after), func(a, b report.Location) int {
 		return cmp.Or(cmp.Compare(b.Line, a.Line), cmp.Compare(a.File, b.File))
 	}) {
@@ -153,7 +158,7 @@ func mostGained(before, after map[report.Location]float64) (line report.Location
 			line, gain = other, rise
 		}
 	}
-	return line, gain
+	return line
 }
 
 // mainActivity is the runtime's work, if that is most of the gain.

@@ -95,10 +95,7 @@ func compare(ctx context.Context, sides [2]Side, metric report.Metric, kind repo
 	}); err != nil {
 		return nil, nil, err
 	}
-	c := &change{code[0], code[1], map[string]map[report.Location]report.Location{}}
-	found := culprits(c,
-		c.chargeAll(recordings[0], baseline.cost(metric), c.before, c.moved),
-		c.chargeAll(recordings[1], candidate.cost(metric), c.after, func(place report.Location) report.Location { return place }))
+	found := newChange(code[0], code[1]).blame(recordings[0], recordings[1], baseline.cost(metric), candidate.cost(metric))
 	for i := range found {
 		if at := candidate.Task.Location; found[i].File == "" && at != nil {
 			found[i].Location = *at

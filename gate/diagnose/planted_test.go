@@ -149,7 +149,6 @@ func TestTheGuiltyFunctionComesFirst(t *testing.T) {
 		}
 		right++
 		first := culprits[0]
-		t.Logf("%s: %+v: %s", f.name, first, lines[first.Line-1])
 		if edited := !slices.Contains([]string{"untyped_global", "abstract_field", "constant"}, f.name); first.Touched != edited {
 			t.Errorf("%s: touched is %v", f.name, first.Touched)
 		}

@@ -118,6 +118,10 @@ type change struct {
 	moves         map[string]map[report.Location]report.Location
 }
 
+func newChange(before, after *source) *change {
+	return &change{before, after, map[string]map[report.Location]report.Location{}}
+}
+
 // edits reports whether a function is on both sides, and not the same.
 func (c *change) edits(name string) bool {
 	before, after := c.before.methods[name], c.after.methods[name]

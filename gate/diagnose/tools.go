@@ -35,7 +35,7 @@ func Tools(dir string, formats []suite.Format, julia *worker.Julia) (*saved.Tool
 	describe := func(a *Analyzer) saved.Tool {
 		reason := "Julia was not found"
 		if julia != nil {
-			reason = a.Lacks(julia.Minor(), packages)
+			reason = a.lacks(julia.Minor(), packages)
 		}
 		return saved.Tool{Name: a.Name, Package: a.Package, Scope: a.Purpose, Available: reason == "", Reason: reason}
 	}
