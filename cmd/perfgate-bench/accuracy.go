@@ -94,6 +94,9 @@ func (s *score) add(r *report.Report, truth func(string) float64) {
 			s.statuses[ratio] = map[report.Status]int{}
 		}
 		s.statuses[ratio][c.Status]++
+		if c.Ratio != nil && math.Abs(*c.Ratio/ratio-1) > c.Limit/2 {
+			fmt.Printf("         %s read %.3f for %.2f, and is %s\n", c.Workload, *c.Ratio, ratio, c.Status)
+		}
 		if c.Ratio != nil {
 			s.errors = append(s.errors, math.Abs(*c.Ratio/ratio-1))
 			if c.Interval == nil || c.Interval[0] <= ratio && ratio <= c.Interval[1] {

@@ -16,6 +16,7 @@ type options struct {
 	Perfgate string `default:"bin/perfgate" type:"path" help:"The command to measure."`
 
 	Accuracy accuracy `cmd:"" help:"Time whole runs, and score their verdicts against the truth."`
+	Plant    planting `cmd:"" help:"Write a package whose slowdowns are known, for other tools to measure."`
 	Faults   faults   `cmd:"" help:"Disturb runs at random moments, and count what goes wrong."`
 }
 

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -123,6 +125,26 @@ func (s specimen) plant(dir string) (map[string]float64, error) {
 		truth[w.name] = float64(w.changed) / repeats
 	}
 	return truth, nil
+}
+
+type planting struct {
+	specimen
+	Dir string `arg:"" type:"path" help:"The folder to make."`
+}
+
+func (p *planting) Run() error {
+	if err := os.Mkdir(p.Dir, 0o755); err != nil {
+		return err
+	}
+	truth, err := p.plant(p.Dir)
+	if err != nil {
+		return err
+	}
+	text, err := json.Marshal(truth)
+	if err != nil {
+		return err
+	}
+	return files.Write(filepath.Join(p.Dir, "truth.json"), text)
 }
 
 func git(dir string, args ...string) (string, error) {
