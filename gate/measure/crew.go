@@ -2,6 +2,8 @@ package measure
 
 import (
 	"context"
+	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
@@ -26,6 +28,8 @@ type member struct {
 type crew struct {
 	members []*member
 	seed    uint32
+	// recompile is true when each worker compiles the workloads itself.
+	recompile bool
 
 	mu       sync.Mutex
 	failures map[*Post]map[string]*report.Problem
@@ -81,7 +85,7 @@ func (b *Bench) shuffle(members []*member) {
 
 // newCrew seats the workers that the jobs need, in random order, without starting them.
 func (b *Bench) newCrew(r *roundPlan) *crew {
-	c := &crew{seed: b.Seed(), failures: map[*Post]map[string]*report.Problem{}}
+	c := &crew{seed: b.Seed(), recompile: r.recompile, failures: map[*Post]map[string]*report.Problem{}}
 	for _, post := range r.posts {
 		for seat := range r.size {
 			m := &member{post: post, seat: seat}
@@ -100,8 +104,15 @@ func (b *Bench) newCrew(r *roundPlan) *crew {
 // board starts a worker, loads the jobs that it takes part in and warms them up.
 func (b *Bench) board(ctx context.Context, c *crew, m *member, jobs []*job) (err error) {
 	started := time.Now()
-	if m.session, err = m.post.Open(ctx, c.seed); err != nil {
+	site := m.post.Site
+	site.Spec.Recompile = c.recompile
+	if m.session, err = site.Open(ctx, c.seed); err != nil {
 		return err
+	}
+	// The order of compiling decides where code lies.
+	jobs = slices.Clone(jobs)
+	if c.recompile {
+		rand.Shuffle(len(jobs), func(i, j int) { jobs[i], jobs[j] = jobs[j], jobs[i] })
 	}
 	// attend does something for each job that is still going, while the worker lives.
 	attend := func(do func(*job) error) error {

@@ -37,6 +37,8 @@ type pace struct {
 	evals int
 	// time is that of one evaluation, and wall that of one sample with its set-up.
 	time, wall float64
+	// compile is how much longer its first sample took.
+	compile float64
 	// ready is true when a worker's first evaluation is as quick as its next.
 	ready bool
 	// allocates is true when it makes garbage, and gcShare is the part of its time that goes to collecting that.
@@ -67,6 +69,7 @@ func (b *Bench) probe(ctx context.Context, session *suite.Session, task *suite.T
 		return p, err
 	}
 	last, err := run(0)
+	p.compile = max(running(first)-p.wall, 0)
 	p.ready = p.time >= longTime && first.Time < 1.2*last.Time
 	for i := 0; i < 2 && err == nil && p.wall < 10*turnTime; i++ {
 		last, err = run(turnTime)

@@ -58,18 +58,21 @@ func (r routine) reading(turns []worker.Timing, cold bool) map[report.Metric]flo
 	return values
 }
 
-// standardError is the relative error of a worker's value that more turns would
-// reduce. It takes no account of which target a worker belongs to, so stopping
-// on it favours none.
-func standardError(turns map[*member][]worker.Timing) float64 {
+// precise reports whether more turns would add little: the error of a worker's
+// value is within the routine's precision, or small beside the differences
+// between workers. It takes no account of which target a worker belongs to, so
+// stopping on it favours none.
+func (r routine) precise(turns map[*member][]worker.Timing) bool {
 	var table [][]float64
+	var levels []float64
 	for _, taken := range turns {
 		row := column(taken, func(t worker.Timing) float64 { return math.Log(max(working(t), 1e-3)) })
-		floats.AddConst(-stats.Median(row), row)
-		table = append(table, row)
+		level := stats.Median(row)
+		floats.AddConst(-level, row)
+		table, levels = append(table, row), append(levels, level)
 	}
 	if len(table) < 2 || len(table[0]) < 2 {
-		return 0
+		return true
 	}
 	// What all workers met in the same turn cancels between the targets.
 	var deviations []float64
@@ -85,7 +88,8 @@ func standardError(turns map[*member][]worker.Timing) float64 {
 	}
 	// Four fifths of normal deviations are within 1.28 standard ones.
 	slices.Sort(deviations)
-	return deviations[len(deviations)*4/5] / 1.28 / math.Sqrt(float64(len(table[0])))
+	standardError := deviations[len(deviations)*4/5] / 1.28 / math.Sqrt(float64(len(table[0])))
+	return standardError <= max(r.precision, stat.StdDev(levels, nil)/5)
 }
 
 // round drops the digits that would only lengthen the report.

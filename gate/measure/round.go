@@ -63,6 +63,9 @@ type roundPlan struct {
 	size int
 	// alone is true for a single job whose every sample has a process to itself.
 	alone bool
+	// recompile is true when each worker compiles the workloads itself. An image
+	// fixes one layout of code for a whole side, which can be worth a few percent.
+	recompile bool
 }
 
 func byID(a, b *suite.Task) int { return cmp.Compare(a.ID, b.ID) }

@@ -20,6 +20,8 @@ type routine struct {
 	gcShare float64
 	// sample is the wall time of one sample on the slowest target.
 	sample time.Duration
+	// compile is the time that compiling it takes there.
+	compile time.Duration
 }
 
 // cost is the wall time of one worker's turns.
@@ -39,6 +41,7 @@ func agree(paces []pace, fixed, timeGC bool) routine {
 		r.evals = min(r.evals, p.evals)
 		r.warmUp = r.warmUp || !p.ready
 		r.collect = r.collect || p.allocates
+		r.compile = max(r.compile, time.Duration(p.compile))
 		wall, cycle = max(wall, p.wall), max(cycle, p.cycle)
 		least, most = min(least, p.gcShare), max(most, p.gcShare)
 	}

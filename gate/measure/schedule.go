@@ -85,6 +85,7 @@ func (s *scheduler) plan(g *Group, needs []policy.Need, left time.Duration) *rou
 		r.jobs = append(r.jobs, j)
 		screening = screening || need.Workers == 0
 		r.size = max(r.size, need.Size)
+		r.recompile = r.recompile || need.Subtle && !j.task.Cold
 		if j.task.Cold && s.costs[costKey{j.id, r.alone}] == 0 {
 			unknown++
 		}
@@ -95,6 +96,7 @@ func (s *scheduler) plan(g *Group, needs []policy.Need, left time.Duration) *rou
 	if unknown > pilotAbove {
 		r.size = 1
 	}
+	r.recompile = r.recompile && !screening && s.cost(r) < left/2
 	// Everything is screened, however thinly, with time kept for the suspects.
 	for screening && r.size > 1 && s.cost(r) > left/2 {
 		r.size--
@@ -224,6 +226,9 @@ func (s *scheduler) cost(r *roundPlan) time.Duration {
 	}
 	for _, j := range r.jobs {
 		each := cmp.Or(s.costs[costKey{j.id, r.alone}], j.routine.cost()) * time.Duration(len(j.posts))
+		if r.recompile {
+			spread += j.routine.compile * time.Duration(len(j.posts))
+		}
 		if j.routine.warmUp {
 			spread += j.routine.sample * time.Duration(len(j.posts))
 		}

@@ -54,7 +54,7 @@ func (b *Bench) takeTurns(ctx context.Context, c *crew, j *job, processor int, s
 	}
 	turns := map[*member][]worker.Timing{}
 	var needed time.Duration
-	for i := 0; i < j.routine.turns || i < maxTurns && used < spare && standardError(turns) > j.routine.precision; i++ {
+	for i := 0; i < j.routine.turns || i < maxTurns && used < spare && !j.routine.precise(turns); i++ {
 		started := time.Now()
 		if err := b.takeTurn(ctx, c, j, members, turns); err != nil || c.failed(j.id) {
 			return used, err

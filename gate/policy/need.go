@@ -31,8 +31,18 @@ type Need struct {
 	// Suspicion is how far the worst row's estimate is past its limit, as a
 	// logarithm. It is 0 when none is past.
 	Suspicion float64
+	// Subtle is true when an open row's change in time is small enough to be
+	// only a difference between two builds.
+	Subtle bool
 	// Glance is true when one value a target is all that is wanted.
 	Glance bool
+}
+
+// layoutEffect is about the most by which the place of its code changes a workload's time.
+const layoutEffect = 0.15
+
+func (r *row) subtle() bool {
+	return r.Metric == report.MetricTime && !r.evidence.empty() && math.Abs(r.worse()) < math.Log1p(layoutEffect)
 }
 
 // open reports whether the row should get more workers.
@@ -43,9 +53,11 @@ func (r *row) open(strength float64) bool {
 	switch r.Status {
 	case report.StatusAdded:
 		return r.Workers == 0 && !r.workload.Incidental
-	case report.StatusUnchanged:
-		// A gain that is not yet confirmed is worth a second look.
-		return r.wanted && !r.ceiling && -r.worse() > math.Log1p(2*r.Limit) && r.Workers < 2*FullRound
+	case report.StatusUnchanged, report.StatusImproved:
+		// A visible change in time gets a second round, which has other builds, and so does a gain that is not yet confirmed.
+		visible := r.subtle() && math.Abs(r.worse()) > r.harmless() && !r.evidence.shared
+		unconfirmed := r.Status == report.StatusUnchanged && -r.worse() > r.intolerable()
+		return r.Gated && !r.ceiling && r.Workers <= FullRound && (visible || unconfirmed)
 	case report.StatusInconclusive:
 	default:
 		return false
@@ -97,6 +109,7 @@ func needs(rows []*row, strength float64) []Need {
 		need := &list[i]
 		need.Workers = min(need.Workers, r.Workers)
 		need.Size = max(need.Size, r.roundSize(strength))
+		need.Subtle = need.Subtle || r.subtle()
 		need.Glance = need.Glance && r.Status == report.StatusAdded
 		if r.pastLimit() {
 			need.Suspicion = max(need.Suspicion, r.worse()-math.Log1p(r.Limit))

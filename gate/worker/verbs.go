@@ -74,7 +74,7 @@ func (w *Worker) BuildImage(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return folder, w.Call(ctx, buildTime, Request{"build-image", folder}, nil)
+	return folder, w.Call(ctx, buildTime, Request{"build-images", folder}, nil)
 }
 
 // Collect runs the garbage collector, on all objects or on the young ones.

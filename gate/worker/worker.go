@@ -24,6 +24,9 @@ type Spec struct {
 	Grace time.Duration
 	// Image is the folder of the compiled workloads, or empty.
 	Image string
+	// Recompile takes only the script's code from the image. The workloads'
+	// code then lies in another place in every worker.
+	Recompile bool
 	// Warn receives what a user should know about a worker's end. It may be nil.
 	Warn func(string)
 }
@@ -75,7 +78,7 @@ func Start(ctx context.Context, spec Spec, seed uint32) (*Worker, error) {
 
 	hello := []Request{spec.adoption(seed)}
 	if spec.Image != "" {
-		hello = append(hello, Request{"use-image", spec.Image})
+		hello = append(hello, Request{"use-images", spec.Image, strconv.FormatBool(!spec.Recompile)})
 	}
 	for _, request := range hello {
 		if err := w.Call(ctx, startTime, request, nil); err != nil {

@@ -1,21 +1,25 @@
 # Compiling the workloads is most of the cost of a fresh worker. One worker
-# notes the signatures that it compiled and builds a package image of them for
-# the others. The image holds code and nothing else: every worker still runs
-# the user's script, and makes its own data.
+# notes the signatures that it compiled and builds two package images of them for
+# the others: one for the script, and one for the workloads. They hold code and
+# nothing else: every worker still runs the user's script, and makes its own data.
 
 "Compiled sampling functions, each with the globals that it names, by their text."
 const Definitions = Dict{String,Tuple{Vector{Any},Any}}
 
-const IMAGE = Base.PkgId("PerfgateImage")
-const INFERRED = Core.CodeInstance[]
+const SCRIPT_IMAGE, WORKLOAD_IMAGE = "PerfgateScript", "PerfgateWorkloads"
 
-"An image that is waiting for the packages it needs to be loaded by the script."
-mutable struct PendingImage
+const INFERRED = Core.CodeInstance[]
+"How many of those came before the first workload ran, or -1 until then."
+const SCRIPT_INFERRED = Ref(-1)
+
+"The images that are still to be loaded, in order, and the packages that the script's needs."
+mutable struct PendingImages
     folder::String
+    names::Vector{String}
     needs::Vector{Base.PkgId}
 end
 
-const PENDING = PendingImage("", Base.PkgId[])
+const PENDING = PendingImages("", String[], Base.PkgId[])
 
 function track_compilation()::Reply
     ccall(:jl_set_newly_inferred, Cvoid, (Any,), INFERRED)
@@ -65,10 +69,9 @@ function with_image_paths(f::F, folder::String) where {F}
     return with_first(f, (LOAD_PATH, DEPOT_PATH), String[folder, home])
 end
 
-function portable_signatures!(needs::Set{Base.PkgId})::Vector{Any}
-    # No scout has ended yet, and many packages invalidate the code for that.
-    signatures = Any[Tuple{typeof(Base._atexit),Cint}]
-    for code in copy(INFERRED)
+function portable_signatures!(needs::Set{Base.PkgId}, inferred::Vector{Core.CodeInstance})::Vector{Any}
+    signatures = Any[]
+    for code in inferred
         instance, own = code.def, Set{Base.PkgId}()
         code.specptr != C_NULL && instance isa Core.MethodInstance && instance.def isa Method || continue
         portable!(own, instance.def.module) && portable!(own, instance.specTypes) || continue
@@ -78,24 +81,40 @@ function portable_signatures!(needs::Set{Base.PkgId})::Vector{Any}
     return signatures
 end
 
-function build_image(folder::String)::Reply
-    needs = Set{Base.PkgId}()
-    contents = Any[portable_signatures!(needs), portable_definitions!(needs)]
-    invokelatest(serialization().serialize, joinpath(folder, "contents"), contents)
-    write(joinpath(folder, "needs"), join(String["$(id.uuid) $(id.name)\n" for id in needs if id.uuid !== nothing]))
-    source = joinpath(folder, "$(IMAGE.name).jl")
-    write(source, """
-        module $(IMAGE.name)
+"Write an image's source, and return a task that compiles it."
+function draft_image(folder::String, name::String, needs::Set{Base.PkgId}, signatures::Vector{Any}, definitions::Vector{Any})::Task
+    stem = joinpath(folder, name)
+    invokelatest(serialization().serialize, "$stem.contents", Any[signatures, definitions])
+    write("$stem.needs", join(String["$(id.uuid) $(id.name)\n" for id in needs if id.uuid !== nothing]))
+    write("$stem.jl", """
+        module $name
         import PerfgateWorker
-        const DEFINITIONS = PerfgateWorker.fill_image(@__MODULE__, @__DIR__)
+        const DEFINITIONS = PerfgateWorker.fill_image(@__MODULE__, joinpath(@__DIR__, "$name"))
         end
         """)
-    with_image_paths(() -> Base.compilecache(IMAGE, source), folder)
+    return @task Base.compilecache(Base.PkgId(name), "$stem.jl")
+end
+
+function build_images(folder::String)::Reply
+    early = clamp(SCRIPT_INFERRED[], 0, length(INFERRED))
+    script, workloads = Set{Base.PkgId}(), Set{Base.PkgId}()
+    script_signatures = portable_signatures!(script, INFERRED[1:early])
+    # No scout has ended yet, and many packages invalidate the code for that.
+    push!(script_signatures, Tuple{typeof(Base._atexit),Cint})
+    signatures, definitions = portable_signatures!(workloads, INFERRED[(early + 1):end]), portable_definitions!(workloads)
+    builds = Task[
+        draft_image(folder, SCRIPT_IMAGE, script, script_signatures, Any[]),
+        draft_image(folder, WORKLOAD_IMAGE, workloads, signatures, definitions),
+    ]
+    with_image_paths(folder) do
+        foreach(schedule, builds)
+        foreach(wait, builds)
+    end
     return Reply()
 end
 
-function read_needs(folder::String)::Vector{Base.PkgId}
-    return Base.PkgId[Base.PkgId(Base.UUID(line[1:36]), line[38:end]) for line in eachline(joinpath(folder, "needs"))]
+function read_needs(stem::String)::Vector{Base.PkgId}
+    return Base.PkgId[Base.PkgId(Base.UUID(line[1:36]), line[38:end]) for line in eachline("$stem.needs")]
 end
 
 # The scout has logged the warnings that loading gives. Printing them again would
@@ -110,35 +129,41 @@ function unmute()::Nothing
 end
 
 "The body of the image, run while it is precompiled."
-function fill_image(image::Module, folder::String)::Definitions
+function fill_image(image::Module, stem::String)::Definitions
     mute()
     # Extensions cannot be located: they load by themselves after their triggers.
-    for id in read_needs(folder)
+    for id in read_needs(stem)
         Base.locate_package(id) === nothing || Base.require(id)
     end
-    contents = invokelatest(serialization().deserialize, joinpath(folder, "contents"))::Vector{Any}
+    contents = invokelatest(serialization().deserialize, "$stem.contents")::Vector{Any}
     for signature in contents[1]::Vector{Any}
         invokelatest(precompile, signature)
     end
     return compile_definitions(image, contents[2]::Vector{Any})
 end
 
-function expect_image(folder::String)::Reply
+function expect_images(folder::String, workloads::Bool)::Reply
     mute()
-    PENDING.folder, PENDING.needs = folder, read_needs(folder)
+    PENDING.folder, PENDING.needs = folder, read_needs(joinpath(folder, SCRIPT_IMAGE))
+    PENDING.names = workloads ? [SCRIPT_IMAGE, WORKLOAD_IMAGE] : [SCRIPT_IMAGE]
+    workloads || shift_code()
     return Reply()
 end
 
-"Load the image once the script has loaded its packages, in the script's own order."
-function load_image(force::Bool=false)::Nothing
-    folder = PENDING.folder
-    isempty(folder) && return nothing
-    force || Base.root_module_exists(SUBJECT.id) && all(Base.root_module_exists, PENDING.needs) || return nothing
-    PENDING.folder = ""
-    COMPILED[] = latest(with_image_paths(() -> Base.require(IMAGE), folder), :DEFINITIONS)::Definitions
+"""
+Load the script's image once the script has loaded its packages, in its own
+order. With `finished`, the script has ended, and every image is loaded.
+"""
+function load_images(finished::Bool)::Nothing
+    while !isempty(PENDING.names)
+        ready = PENDING.names[1] == SCRIPT_IMAGE && Base.root_module_exists(SUBJECT.id) && all(Base.root_module_exists, PENDING.needs)
+        finished || ready || break
+        image = Base.PkgId(popfirst!(PENDING.names))
+        COMPILED[] = latest(with_image_paths(() -> Base.require(image), PENDING.folder), :DEFINITIONS)::Definitions
+    end
     return nothing
 end
 
 VERBS["track"] = _ -> track_compilation()
-VERBS["build-image"] = args -> build_image(args[1])
-VERBS["use-image"] = args -> expect_image(args[1])
+VERBS["build-images"] = args -> build_images(args[1])
+VERBS["use-images"] = args -> expect_images(args[1], args[2] == "true")

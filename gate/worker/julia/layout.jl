@@ -22,3 +22,11 @@ function shift_heap()::Nothing
     Libc.malloc(16 * layout_number(256))
     return nothing
 end
+
+filler(::Val{N}) where {N} = ntuple(_ -> time_ns(), Val(N))
+
+"Move the place of the next code to be compiled by a random amount, of up to about 2 KiB."
+function shift_code()::Nothing
+    precompile(filler, (Val{5 * layout_number(32)},))
+    return nothing
+end

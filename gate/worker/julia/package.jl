@@ -32,7 +32,7 @@ end
 "Finish loading, and say where every module with the package's name came from."
 function prove()::Reply
     load_subject()
-    load_image(true)
+    load_images(true)
     unmute()
     sources = Any[]
     for (id, loaded) in Base.loaded_modules

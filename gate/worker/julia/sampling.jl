@@ -24,6 +24,7 @@ function workload(id::String)::Workload
     found = get(WORKLOADS, id, nothing)
     found === nothing && throw(Problem("absent", "the suite does not declare it in every process"))
     found isa Workload && return found
+    SCRIPT_INFERRED[] < 0 && (SCRIPT_INFERRED[] = length(INFERRED))
     shift_heap()
     return WORKLOADS[id] = invokelatest(found)::Workload
 end
