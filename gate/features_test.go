@@ -159,17 +159,22 @@ func TestSuiteOfSeveralPackages(t *testing.T) {
 			const BESIDE = joinpath(@__DIR__, "..", "..", "Beside")
 			include(joinpath(BESIDE, "perf", "suite.jl"))
 			work(id) = FeatureSpec(id; entrypoint=joinpath(@__DIR__, "..", "perf", "work.jl"))
-			whole() = SoftwareSuite(:whole, [PackageSuite("Demo"; features=[work(:work); [work(Symbol(:size, n)) for n in Demo.SIZES]]), beside(BESIDE)])`,
+			whole() = SoftwareSuite(:whole, [beside(BESIDE), PackageSuite("Demo"; features=[work(:work); [work(Symbol(:size, n)) for n in Demo.SIZES]],
+				release_pins=Dict(v"0.1.0" => [(name = "Beside", path = BESIDE * "Pinned")]))])`,
 	})
 	beside := filepath.Join(filepath.Dir(repo.Dir), "Beside")
 	testkit.WriteFiles(t, beside, testkit.Package("Beside", ""))
+	pinned := testkit.Package("Beside", "")
+	pinned["Project.toml"] = strings.Replace(pinned["Project.toml"], "0.1.0", "0.0.7", 1)
+	testkit.WriteFiles(t, beside+"Pinned", pinned)
+	repo.Git("tag", "v0.1.0", "HEAD~1")
 	testkit.WriteFiles(t, beside, map[string]string{
 		"perf/work.jl": "using Beside\nperf_workload(_) = 2",
 		"perf/suite.jl": `beside(source) = PackageSuite("Beside"; source, features=[
 			FeatureSpec(:work; entrypoint=joinpath(@__DIR__, "work.jl"), since=v"0.1"), FeatureSpec(:later; entrypoint=joinpath(@__DIR__, "work.jl"), since=v"0.2")])`,
 	})
 	s := settingsFor(t, repo)
-	s.Suite, s.Factory, s.Baseline = filepath.Join(repo.Dir, "checks", "all.jl"), "whole", []string{"HEAD"}
+	s.Suite, s.Factory, s.Baseline = filepath.Join(repo.Dir, "checks", "all.jl"), "whole", []string{"v0.1.0"}
 	plan, err := gate.Plan(t.Context(), s, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -180,10 +185,11 @@ func TestSuiteOfSeveralPackages(t *testing.T) {
 			got = append(got, strings.TrimSpace(w.Package+" "+w.Name+" "+w.Problems[report.WorkingTree].Message))
 		}
 	}
-	want := []string{"Demo Demo/work", "Demo size1", "Demo size2", "Beside Beside/work", "Beside later the feature has no variant for Beside 0.1.0"}
+	want := []string{"Beside Beside/work", "Beside later the feature has no variant for Beside 0.1.0", "Demo Demo/work", "Demo size1", "Demo size2"}
 	if !slices.Equal(got, want) {
 		t.Errorf("the features are %q, want %q", got, want)
 	}
+	wantText(t, plan.Workloads[0].Problems["v0.1.0"].Message, "no variant for Beside 0.0.7")
 }
 
 func TestSuiteThatCannotBeRead(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/measure"
 	"github.com/perfgate-jl/perfgate/gate/report"
@@ -85,6 +86,20 @@ func (l *Lab) reconcile(w *report.Workload, ps *preparedSuite, declared []map[st
 				delete(w.Custom, metric)
 				w.Note(fmt.Sprintf("%s %s, so that is left out.", label, lacks))
 			}
+		}
+	}
+}
+
+// presumeMetrics stands in for a preview that did not run. A metric that has a
+// limit is taken to be reported, so that the workload still counts as gated.
+func (l *Lab) presumeMetrics(w *report.Workload) {
+	for _, metric := range bounded(l.Report.Policy, w) {
+		// A collector's metrics are named after it.
+		if _, known := w.Custom[metric]; !known && (w.Kind == report.KindProvider || strings.HasPrefix(string(metric), w.Collector+".")) {
+			if w.Custom == nil {
+				w.Custom = map[report.Metric]report.CustomMetric{}
+			}
+			w.Custom[metric] = report.CustomMetric{}
 		}
 	}
 }

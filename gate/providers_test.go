@@ -62,6 +62,11 @@ func TestProviders(t *testing.T) {
 	}
 	wantText(t, strings.Join(workloadNamed(t, r, "db").Notes, "\n"), "does not report db.new")
 
+	plan, err := gate.Plan(t.Context(), s, nil)
+	if err != nil || len(plan.Gates[`provider "db"`]) != 2 {
+		t.Errorf("the plan is %+v: %v", plan, err)
+	}
+
 	r = judged(t, withProviders(t, repo, []string{"db.querys=5%"}, "db"), report.VerdictError)
 	wantText(t, r.Reason, "db.querys has a limit, and no workload reports it")
 }

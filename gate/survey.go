@@ -54,10 +54,22 @@ func (l *Lab) Survey(ctx context.Context, try bool) error {
 	if err != nil && !errors.Is(err, measure.ErrBudget) {
 		return err
 	}
-	if err := l.tabulate(removed); err != nil || !try {
+	if err := l.tabulate(removed); err != nil {
 		return err
 	}
-	return l.checkLimits()
+	previewed := try && ctx.Err() == nil
+	if previewed {
+		if err := l.checkLimits(); err != nil {
+			return err
+		}
+	}
+	for i := range l.Report.Workloads {
+		w := &l.Report.Workloads[i]
+		if !previewed || w.Problems[l.lead().label()].Cause == report.CauseUnavailable {
+			l.presumeMetrics(w)
+		}
+	}
+	return nil
 }
 
 // insist holds a task to the sample counts that are saved for its kind.

@@ -68,18 +68,18 @@ var editorKeys = map[string]func(*Settings, json.RawMessage) (string, error){
 		return err == nil
 	}),
 	"uiConfiguration": func(s *Settings, raw json.RawMessage) (string, error) {
-		err := json.Unmarshal(raw, &s.Saved.File)
+		err := perfchecker.Decode(raw, &s.Saved.File)
 		return s.Saved.File, err
 	},
 	"scenarioProject": func(s *Settings, raw json.RawMessage) (folder string, err error) {
 		// The default, perf, leaves the choice between perf and perf/controller open.
-		if err = json.Unmarshal(raw, &folder); filepath.Clean(folder) != "perf" {
+		if err = perfchecker.Decode(raw, &folder); filepath.Clean(folder) != "perf" {
 			s.Saved.ScenarioProject = absolute(s.Repo, folder)
 		}
 		return folder, err
 	},
 	"scenarioCatalog": func(_ *Settings, raw json.RawMessage) (file string, err error) {
-		if err = json.Unmarshal(raw, &file); err == nil && filepath.Clean(file) != filepath.FromSlash("perf/scenarios.toml") {
+		if err = perfchecker.Decode(raw, &file); err == nil && filepath.Clean(file) != filepath.FromSlash("perf/scenarios.toml") {
 			err = unused("scenarios are read from perf/scenarios.toml only")
 		}
 		return file, err
@@ -89,11 +89,11 @@ var editorKeys = map[string]func(*Settings, json.RawMessage) (string, error){
 	"testItemSamples":     asMinimum(func(s *Saved) *int { return &s.ItemSamples }, maxItemSamples),
 	"scenarioSamples":     asMinimum(func(s *Saved) *int { return &s.ScenarioSamples }, maxSamples),
 	"gitTargets": func(s *Settings, raw json.RawMessage) (string, error) {
-		err := json.Unmarshal(raw, &s.Saved.Targets)
+		err := perfchecker.Decode(raw, &s.Saved.Targets)
 		return targetLabels(s.Saved.Targets), cmp.Or(err, perfchecker.CheckTargets(s.Saved.Targets))
 	},
 	"comparisonPolicies": func(s *Settings, raw json.RawMessage) (string, error) {
-		err := json.Unmarshal(raw, &s.Saved.Policies)
+		err := perfchecker.Decode(raw, &s.Saved.Policies)
 		return policyIDs(s.Saved.Policies), cmp.Or(err, perfchecker.CheckPolicies(s.Saved.Policies))
 	},
 }
@@ -103,9 +103,9 @@ var editorKeys = map[string]func(*Settings, json.RawMessage) (string, error){
 func asSetting(name, unit string, here func(*Settings, string) bool) func(*Settings, json.RawMessage) (string, error) {
 	return func(s *Settings, raw json.RawMessage) (string, error) {
 		var word string
-		if err := json.Unmarshal(raw, &word); err != nil {
+		if err := perfchecker.Decode(raw, &word); err != nil {
 			var number json.Number
-			if json.Unmarshal(raw, &number) != nil {
+			if perfchecker.Decode(raw, &number) != nil {
 				return "", err
 			}
 			word = number.String() + unit
@@ -129,7 +129,7 @@ func asTags(field func(*Saved) *[]string) func(*Settings, json.RawMessage) (stri
 		if s.choosesWorkloads() {
 			return "", outranked
 		}
-		err := json.Unmarshal(raw, field(&s.Saved))
+		err := perfchecker.Decode(raw, field(&s.Saved))
 		return cmp.Or(strings.Join(*field(&s.Saved), ", "), "none"), err
 	}
 }
@@ -137,7 +137,7 @@ func asTags(field func(*Saved) *[]string) func(*Settings, json.RawMessage) (stri
 func asMinimum(field func(*Saved) *int, most int) func(*Settings, json.RawMessage) (string, error) {
 	return func(s *Settings, raw json.RawMessage) (string, error) {
 		count := field(&s.Saved)
-		err := json.Unmarshal(raw, count)
+		err := perfchecker.Decode(raw, count)
 		return fmt.Sprint("at least ", *count), cmp.Or(err, require(*count >= 1 && *count <= most, "it must be from 1 to %d", most))
 	}
 }
@@ -207,7 +207,7 @@ func (s *Settings) loadEditor() error {
 	}
 	var keys map[string]json.RawMessage
 	if text, err = standardJSON(text); err == nil {
-		err = json.Unmarshal(text, &keys)
+		err = perfchecker.Decode(text, &keys)
 	}
 	if err != nil {
 		return err
@@ -234,9 +234,6 @@ func (s *Settings) loadEditor() error {
 func (s *Settings) account(file, key, shown string, err error) error {
 	if reason, ok := errors.AsType[unused](err); ok {
 		shown, err = "ignored: "+string(reason), nil
-	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "it"), wrong.Value)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", key, err)

@@ -64,7 +64,7 @@ func TestVariantsInheritAndMustNotOverlap(t *testing.T) {
 	_, err = f.Variant("2.0.0")
 	wantError(t, err, "two variants of the feature f are for version 2.0.0")
 	_, err = perfchecker.ParseSuite([]byte(strings.Replace(text, "9", `"many"`, 1)))
-	wantError(t, err, "cannot be a string")
+	wantError(t, err, "samples cannot be a JSON string")
 }
 
 func wantError(t *testing.T, err error, want string) {

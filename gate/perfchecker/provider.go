@@ -2,7 +2,6 @@ package perfchecker
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -105,7 +104,7 @@ func ParseResult(data []byte, caseID string) (Result, error) {
 		Diagnostics   []diagnostic
 		Warnings      []string
 	}
-	if err := json.Unmarshal(data, &file); err != nil {
+	if err := Decode(data, &file); err != nil {
 		return Result{}, err
 	}
 	index, err := indexDefinitions(file.Definitions)

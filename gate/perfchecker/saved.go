@@ -33,7 +33,7 @@ func ParseSaved(data []byte) (Saved, error) {
 		Targets     []Target
 		Comparisons []Policy
 	}
-	if err := json.Unmarshal(data, &file); err != nil {
+	if err := Decode(data, &file); err != nil {
 		return Saved{}, err
 	}
 	if err := checkVersion(file.SchemaVersion, savedVersion); err != nil {

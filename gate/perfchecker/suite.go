@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // Suite is a feature suite, as the stand-in module declares it.
@@ -96,6 +97,15 @@ type Options struct {
 	UpperLimits      map[string]float64 `json:"resource_upper_limits"`
 }
 
+// Decode is [json.Unmarshal], with a value of the wrong type told in the file's own terms.
+func Decode(data []byte, v any) error {
+	err := json.Unmarshal(data, v)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s cannot be a JSON %s", cmp.Or(strings.ToLower(wrong.Field), "it"), wrong.Value)
+	}
+	return err
+}
+
 // ParseSuite reads and checks the stand-in's account of a suite.
 func ParseSuite(data []byte) (*Suite, error) {
 	var s Suite
@@ -122,10 +132,7 @@ func (f Feature) complete() error {
 		maps.Copy(merged, v.Given)
 		text, err := json.Marshal(merged)
 		if err == nil {
-			err = json.Unmarshal(text, &v.Options)
-		}
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return fmt.Errorf("the option %s cannot be a %s", wrong.Field, wrong.Value)
+			err = Decode(text, &v.Options)
 		}
 		if err != nil {
 			return err

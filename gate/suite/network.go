@@ -12,7 +12,11 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
-const usualRepetitions = 5
+const (
+	usualRepetitions = 5
+	// networkTime is the one metric that is known before the workload has run.
+	networkTime report.Metric = "network.time"
+)
 
 // networkMetrics has PerfChecker's name for each counter that a workload can return.
 var networkMetrics = map[string]struct {
@@ -37,6 +41,7 @@ type networkRun struct {
 // countNetwork makes a task record the counters that its workload returns.
 func countNetwork(task *Task, options perfchecker.Options) {
 	declare := task.Declare
+	task.Custom = map[report.Metric]report.CustomMetric{networkTime: {Unit: report.UnitNanoseconds}}
 	question := worker.Request{"network", task.ID, strconv.Itoa(cmp.Or(max(int(options.Repetitions), 0), usualRepetitions))}
 	measureAlone(task, func(ctx context.Context, site Site, seed uint32) (perfchecker.Result, error) {
 		var reply struct{ Runs []networkRun }
@@ -70,7 +75,7 @@ func networkResult(runs []networkRun) (perfchecker.Result, error) {
 			return result, &report.Problem{Cause: report.CauseWrong, Message: "a network workload must return bytes_sent, bytes_received or operations"}
 		}
 		seconds := max(run.Nanoseconds, 1) / 1e9
-		add("network.time", report.UnitNanoseconds, false, run.Nanoseconds)
+		add(networkTime, report.UnitNanoseconds, false, run.Nanoseconds)
 		add("network.throughput", "B/s", true, (run.Counters["bytes_sent"]+run.Counters["bytes_received"])/seconds)
 		add("network.operations.rate", "1/s", true, cmp.Or(run.Counters["operations"], 1)/seconds)
 	}

@@ -96,12 +96,10 @@ func resourceTask(feature Task, options perfchecker.Options) (*Task, *report.Rul
 	}
 	task := &Task{Workload: feature.Workload, Problem: feature.Problem}
 	task.ID, task.Name, task.Tolerances, task.Notes = feature.ID+resourcesSuffix, feature.Name+"/resources", nil, nil
-	if len(ceilings) > 0 {
-		// A target that cannot be previewed must still have its limits.
-		task.Custom = map[report.Metric]report.CustomMetric{}
-		for name := range limits {
-			task.Custom[resourceMetric(name)] = resourceUnit(name)
-		}
+	// Its first run may add to these.
+	task.Custom = map[report.Metric]report.CustomMetric{}
+	for _, name := range append(required, "peak_rss_after_bytes") {
+		task.Custom[resourceMetric(name)] = resourceUnit(name)
 	}
 	samples := min(cmp.Or(max(int(options.Samples), 0), usualEnvelope), largestEnvelope)
 	question := worker.Request{"resources", feature.ID, strconv.Itoa(samples), options.ExternalProbe}
