@@ -20,7 +20,7 @@ const (
 	// batchTime bounds preparing the states of one sample.
 	batchTime = 10e6
 	// cycleTime bounds the wait for the garbage collector to run by itself.
-	cycleTime = 120e6
+	cycleTime = 80e6
 	// longTime is an evaluation that needs no warm caches.
 	longTime = 250e6
 )

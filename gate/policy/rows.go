@@ -118,7 +118,8 @@ func (s subject) withoutCandidate(r *row, problem *report.Problem, baselineRuns 
 }
 
 func (s subject) withoutBaseline(r *row, causes []report.Cause) []*row {
-	if slices.Contains(causes, report.CauseUnavailable) {
+	// A policy that picks workloads by comparison key names these very ones, so none is merely new.
+	if slices.Contains(causes, report.CauseUnavailable) || s.pairing.Gated && s.pairing.Key != "" {
 		r.Status = report.StatusUnavailable
 	} else {
 		r.Status, r.Gated = report.StatusAdded, false

@@ -8,9 +8,9 @@ const Definitions = Dict{String,Tuple{Vector{Any},Any}}
 
 const SCRIPT_IMAGE, WORKLOAD_IMAGE = "PerfgateScript", "PerfgateWorkloads"
 
+"What Julia has inferred, and the positions in that of the workloads' own code."
 const INFERRED = Core.CodeInstance[]
-"How many of those came before the first workload ran, or -1 until then."
-const SCRIPT_INFERRED = Ref(-1)
+const OF_WORKLOADS = UnitRange{Int}[]
 
 "The images that are still to be loaded, in order, and the packages that the script's needs."
 mutable struct PendingImages
@@ -33,7 +33,7 @@ const LOADED_COUNT = Ref(0)
 
 "Drop what was compiled before the latest package loaded, when no worker has its image yet."
 function forget_loading()::Nothing
-    LOADED_COUNT[] == length(Base.loaded_modules) || empty!(INFERRED)
+    LOADED_COUNT[] == length(Base.loaded_modules) || !isempty(OF_WORKLOADS) || empty!(INFERRED)
     LOADED_COUNT[] = length(Base.loaded_modules)
     return nothing
 end
@@ -96,12 +96,15 @@ function draft_image(folder::String, name::String, needs::Set{Base.PkgId}, signa
 end
 
 function build_images(folder::String)::Reply
-    early = clamp(SCRIPT_INFERRED[], 0, length(INFERRED))
+    early, late = Core.CodeInstance[], Core.CodeInstance[]
+    for i in 1:length(INFERRED)
+        push!(any(range -> i in range, OF_WORKLOADS) ? late : early, INFERRED[i])
+    end
     script, workloads = Set{Base.PkgId}(), Set{Base.PkgId}()
-    script_signatures = portable_signatures!(script, INFERRED[1:early])
+    script_signatures = portable_signatures!(script, early)
     # No scout has ended yet, and many packages invalidate the code for that.
     push!(script_signatures, Tuple{typeof(Base._atexit),Cint})
-    signatures, definitions = portable_signatures!(workloads, INFERRED[(early + 1):end]), portable_definitions!(workloads)
+    signatures, definitions = portable_signatures!(workloads, late), portable_definitions!(workloads)
     builds = Task[
         draft_image(folder, SCRIPT_IMAGE, script, script_signatures, Any[]),
         draft_image(folder, WORKLOAD_IMAGE, workloads, signatures, definitions),

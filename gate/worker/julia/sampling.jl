@@ -24,7 +24,6 @@ function workload(id::String)::Workload
     found = get(WORKLOADS, id, nothing)
     found === nothing && throw(Problem("absent", "the suite does not declare it in every process"))
     found isa Workload && return found
-    SCRIPT_INFERRED[] < 0 && (SCRIPT_INFERRED[] = length(INFERRED))
     shift_heap()
     return WORKLOADS[id] = invokelatest(found)::Workload
 end
@@ -102,7 +101,12 @@ end
 
 function turn(args::Vector{String})::Reply
     evals, samples, unmeasured, seed = (parse(Int, args[i]) for i in 2:5)
-    return invokelatest(turn, workload(args[1]), evals, samples, unmeasured, seed)
+    work, inferred = workload(args[1]), length(INFERRED)
+    try
+        return invokelatest(turn, work, evals, samples, unmeasured, seed)
+    finally
+        length(INFERRED) > inferred && push!(OF_WORKLOADS, (inferred + 1):length(INFERRED))
+    end
 end
 
 function collect_garbage(full::Bool)::Reply
