@@ -6,7 +6,6 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate"
 	"github.com/perfgate-jl/perfgate/gate/config"
-	"github.com/perfgate-jl/perfgate/gate/deliver"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/render"
 )
@@ -31,19 +30,15 @@ Examples:
 }
 
 func (v *calibrateVerb) Run(ctx context.Context, c *console) error {
-	settings, err := c.Settings()
+	var found []report.Calibration
+	var r *report.Report
+	err := c.withLogs(func(settings *config.Settings, progress func(report.Progress)) error {
+		found, r = gate.Calibrate(ctx, settings, progress)
+		return nil
+	})
 	if err != nil {
 		return err
 	}
-	// The folder gets the logs.
-	folder, err := deliver.Open(settings.Out)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = folder.Close() }()
-	progress := render.NewProgress(c.Stderr, c.Interactive)
-	found, r := gate.Calibrate(ctx, settings, progress.Update)
-	progress.Close()
 	if v.JSON && len(found) > 0 {
 		err = json.NewEncoder(c.Stdout).Encode(found)
 	} else if len(found) > 0 {

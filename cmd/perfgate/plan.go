@@ -7,6 +7,7 @@ import (
 	"github.com/perfgate-jl/perfgate/gate"
 	"github.com/perfgate-jl/perfgate/gate/config"
 	"github.com/perfgate-jl/perfgate/gate/deliver"
+	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/render"
 )
 
@@ -25,19 +26,11 @@ func (*planVerb) Help() string {
 }
 
 func (v *planVerb) Run(ctx context.Context, c *console) error {
-	settings, err := c.Settings()
-	if err != nil {
+	var plan *report.Plan
+	err := c.withLogs(func(settings *config.Settings, progress func(report.Progress)) (err error) {
+		plan, err = gate.Plan(ctx, settings, progress)
 		return err
-	}
-	// The folder gets the logs.
-	folder, err := deliver.Open(settings.Out)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = folder.Close() }()
-	progress := render.NewProgress(c.Stderr, c.Interactive)
-	plan, err := gate.Plan(ctx, settings, progress.Update)
-	progress.Close()
+	})
 	if err != nil {
 		return err
 	}
@@ -46,4 +39,20 @@ func (v *planVerb) Run(ctx context.Context, c *console) error {
 	}
 	render.Plan(c.Stdout, plan)
 	return nil
+}
+
+// withLogs does work that shows its progress and writes only logs to the report folder.
+func (c *console) withLogs(work func(*config.Settings, func(report.Progress)) error) error {
+	settings, err := c.Settings()
+	if err != nil {
+		return err
+	}
+	folder, err := deliver.Open(settings.Out)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = folder.Close() }()
+	progress := render.NewProgress(c.Stderr, c.Interactive)
+	defer progress.Close()
+	return work(settings, progress.Update)
 }

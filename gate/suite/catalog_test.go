@@ -1,0 +1,66 @@
+package suite
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/perfgate-jl/perfgate/gate/testkit"
+)
+
+const cleanCatalog = `schema_version = "perfchecker-scenario-catalog/1"
+root = ".."
+
+[[scenarios]]
+id = "größe"
+source = "cases.jl"
+collectors = ["benchmark"]
+description = "keys of other tools are allowed"
+[scenarios.parameters]
+fixture = 3
+`
+
+func catalogOf(t *testing.T, text string) ([]Scenario, error) {
+	t.Helper()
+	dir := t.TempDir()
+	testkit.WriteFiles(t, dir, map[string]string{CatalogFile: text})
+	return ReadCatalog(dir)
+}
+
+func TestACatalogReadsAlikeHoweverItWasSaved(t *testing.T) {
+	want := []Scenario{{
+		ID: "größe", Source: "cases.jl", Factory: "make_case", Implementation: "default", Parameters: map[string]any{"fixture": int64(3)}, Line: 4,
+	}}
+	for _, text := range []string{cleanCatalog, "\ufeff" + strings.ReplaceAll(cleanCatalog, "\n", "\r\n"), strings.ReplaceAll(cleanCatalog, " = ", "\t=")} {
+		if got, err := catalogOf(t, text); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q gave %+v, %v", text, got, err)
+		}
+	}
+}
+
+func TestACatalogsErrorsNameTheCause(t *testing.T) {
+	for _, c := range [][3]string{
+		{"collectors", "factroy", `line 7: unknown key "factroy"; the nearest is "factory"`},
+		{"scenarios", "scenario", `line 4: unknown key "scenario"; the nearest is "scenarios"`},
+		{"catalog/1", "catalog/2", `must be "perfchecker-scenario-catalog/1"`},
+		{`source = "cases.jl"`, "", "line 4: a scenario needs an id and a source"},
+		{`collectors = ["benchmark"]`, `factory = "f()"`, "is not a Julia name"},
+	} {
+		if _, err := catalogOf(t, strings.ReplaceAll(cleanCatalog, c[0], c[1])); err == nil || !strings.Contains(err.Error(), c[2]) {
+			t.Errorf("%s gave %v, want %s", c[1], err, c[2])
+		}
+	}
+}
+
+func FuzzCatalog(f *testing.F) {
+	f.Add(cleanCatalog)
+	f.Add(`scenarios = [{id = "a", sorce = "b"}]`)
+	f.Fuzz(func(t *testing.T, text string) {
+		scenarios, _ := catalogOf(t, text)
+		for _, s := range scenarios {
+			if s.ID == "" || s.Line < 1 || !factoryName.MatchString(s.Factory) {
+				t.Errorf("%+v was let through", s)
+			}
+		}
+	})
+}
