@@ -113,7 +113,9 @@ func (l *Lab) prepareSuites(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			if problem == nil && !slices.ContainsFunc(listing.Tasks, l.selects) {
+			// A suite that cannot be prepared is reported, and so selected again, under its entry's name.
+			named := slices.ContainsFunc(l.Settings.Only, func(pattern string) bool { return pattern == report.Literal(format.Entry) })
+			if problem == nil && !named && !slices.ContainsFunc(listing.Tasks, l.selects) {
 				continue
 			}
 		}

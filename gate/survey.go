@@ -113,6 +113,10 @@ func (l *Lab) surveySuite(ctx context.Context, ps *preparedSuite, try bool, limi
 			return err
 		}
 	}
+	r, err := l.scoutAgain(ctx, ps, r)
+	if err != nil {
+		return err
+	}
 	if err := l.fallBack(ctx, ps, r); err != nil {
 		return err
 	}
@@ -130,6 +134,29 @@ func (l *Lab) surveySuite(ctx context.Context, ps *preparedSuite, try bool, limi
 	group, err := l.bench.Muster(ctx, scouts)
 	l.Groups = append(l.Groups, group)
 	return err
+}
+
+// scoutAgain gives each stand whose suite did not load a second worker, with the
+// machine to itself, since scouts may have clashed over a file or a port. It
+// returns the roster that is then in force.
+func (l *Lab) scoutAgain(ctx context.Context, ps *preparedSuite, r *roster) (*roster, error) {
+	// Without the leading candidate's list, the others had nothing to try.
+	unlisted := ps.stands[0].problem != nil
+	if unlisted {
+		r = &roster{known: make(chan struct{}), try: r.try, limit: r.limit}
+	}
+	for _, st := range ps.stands {
+		if !st.unready && (unlisted || st.problem != nil) {
+			*st = stand{side: st.side, site: st.site, versions: st.versions}
+			if err := l.scout(ctx, ps, st, r); err != nil {
+				return nil, err
+			}
+		}
+		if ps.stands[0].problem != nil {
+			break
+		}
+	}
+	return r, nil
 }
 
 // supply adds to the suite's needs what its script asked Pkg for, if the
