@@ -90,14 +90,10 @@ func (l *Lab) explainOne(ctx context.Context, profilers *diagnose.Pool, g regres
 	if before == nil || after == nil || after.Tasks[g.id].Standalone != nil {
 		return nil
 	}
-	pair, err := profilers.Pair(ctx, before.Site, after.Site)
-	if err != nil {
-		return err
-	}
 	var sides [2]diagnose.Side
 	for i, post := range []*measure.Post{before, after} {
 		sides[i] = diagnose.Side{
-			Profiler: pair[i], Task: post.Tasks[g.id], Evals: cmp.Or(min(before.Evals(g.id), after.Evals(g.id)), 1),
+			Task: post.Tasks[g.id], Evals: cmp.Or(min(before.Evals(g.id), after.Evals(g.id)), 1),
 			Time: g.values(report.MetricTime)[i], Bytes: g.values(report.MetricBytes)[i],
 		}
 	}
@@ -110,8 +106,13 @@ func (l *Lab) explainOne(ctx context.Context, profilers *diagnose.Pool, g regres
 	}
 	r := l.Report
 	for _, metric := range metrics {
-		profiles, culprits, err := diagnose.Explain(ctx, sides[0], sides[1], metric)
-		if err != nil {
+		var profiles []report.Profile
+		var culprits []report.Culprit
+		if err := profilers.With(ctx, before.Site, after.Site, func(pair [2]*diagnose.Profiler) (err error) {
+			sides[0].Profiler, sides[1].Profiler = pair[0], pair[1]
+			profiles, culprits, err = diagnose.Explain(ctx, sides[0], sides[1], metric)
+			return err
+		}); err != nil {
 			return err
 		}
 		for _, p := range profiles {

@@ -95,6 +95,5 @@ func openDiagnosis(_ context.Context, c *console, v *reportVerb, path string, _ 
 	if err != nil {
 		return err
 	}
-	view := diagnosis.OfImport(imported, advice.ForRecords(imported.Records))
-	return c.deliverView(v.Out, saved.DiagnosisFile, false, func() (any, *diagnosis.View, error) { return nil, view, nil })
+	return c.showView(v.Out, saved.DiagnosisFile, diagnosis.OfImport(imported, advice.ForRecords(imported.Records)))
 }

@@ -26,9 +26,24 @@ func (c *console) printView(asJSON bool, value any, view *diagnosis.View) error 
 }
 
 // deliverView prints what produce makes and, unless out is empty, writes it
-// there as name, with its Markdown and HTML beside it. A nil value has no JSON.
+// there as name, with its Markdown and HTML beside it.
 func (c *console) deliverView(out, name string, asJSON bool, produce func() (any, *diagnosis.View, error)) error {
+	return c.deliverForms(out, name, []string{".json", ".md", ".html"}, asJSON, produce)
+}
+
+// showView is deliverView for a file that was read, whose JSON is not written again.
+func (c *console) showView(out, name string, view *diagnosis.View) error {
+	return c.deliverForms(out, name, []string{".md", ".html"}, false, func() (any, *diagnosis.View, error) { return nil, view, nil })
+}
+
+func (c *console) deliverForms(out, name string, extensions []string, asJSON bool, produce func() (any, *diagnosis.View, error)) error {
+	stem := filepath.Join(out, strings.TrimSuffix(name, ".json"))
 	if out != "" {
+		for _, extension := range extensions {
+			if old, err := files.Read(stem+extension, report.MaxBytes); !errors.Is(err, fs.ErrNotExist) && !bytes.Contains(old, []byte(saved.Producer)) {
+				return fmt.Errorf("%s was not written by perfgate; name another folder with --out", stem+extension)
+			}
+		}
 		folder, err := deliver.Open(out)
 		if err != nil {
 			return err
@@ -42,23 +57,15 @@ func (c *console) deliverView(out, name string, asJSON bool, produce func() (any
 	if err != nil || out == "" {
 		return err
 	}
-	stem := filepath.Join(out, strings.TrimSuffix(name, ".json"))
-	contents := map[string][]byte{stem + ".md": view.Markdown()}
-	if contents[stem+".html"], err = view.HTML(); err != nil {
+	forms := map[string][]byte{".md": view.Markdown()}
+	if forms[".html"], err = view.HTML(); err != nil {
 		return err
 	}
-	if value != nil {
-		if contents[stem+".json"], err = json.MarshalIndent(value, "", "  "); err != nil {
-			return err
-		}
+	if forms[".json"], err = json.MarshalIndent(value, "", "  "); err != nil {
+		return err
 	}
-	for path := range contents {
-		if old, err := files.Read(path, report.MaxBytes); !errors.Is(err, fs.ErrNotExist) && !bytes.Contains(old, []byte(saved.Producer)) {
-			return fmt.Errorf("%s was not written by perfgate, so nothing was saved; name another folder with --out", path)
-		}
-	}
-	for path, data := range contents {
-		if err := files.Write(path, data); err != nil {
+	for _, extension := range extensions {
+		if err := files.Write(stem+extension, forms[extension]); err != nil {
 			return err
 		}
 	}

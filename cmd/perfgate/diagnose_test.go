@@ -98,6 +98,22 @@ func TestDiagnoseAdviseAndInvestigate(t *testing.T) {
 	}
 }
 
+func TestARunExplainsItsRegression(t *testing.T) {
+	t.Parallel()
+	repo := looseRepo(t, looseScenarios)
+	repo.Write(testkit.Package("Loose", "const "+looseSource))
+	repo.Commit("Make the global constant")
+	repo.Write(testkit.Package("Loose", "# Lines move.\n"+looseSource))
+	out := t.TempDir()
+	got := ask(t.Context(), "run", "--repo", repo.Dir, "--julia", testkit.Julia(t), "--out", out, "--cache-dir", testkit.CacheDir(t), "--only", "total")
+	wantAdvisor(t, got, 1, "total at src/Loose.jl:7: 0 B →")
+	for _, want := range []string{"Where the time went", "allocates at a place where the baseline did not"} {
+		if text := textAt(t, out, "report.md"); !strings.Contains(text, want) {
+			t.Errorf("no %q in:\n%s", want, text)
+		}
+	}
+}
+
 func TestDiagnoseBenchmarksAndTestItems(t *testing.T) {
 	t.Parallel()
 	testkit.NeedPackage(t, "BenchmarkTools")

@@ -67,5 +67,9 @@ scenarios = [{id = "adopted", source = "case_runtests_1.jl", factory = "case_run
 	if r := diagnosis.Records[0]; r.Scenario != "adopted" || r.Correctness != "passed" {
 		t.Errorf("got %+v", r)
 	}
+	repo.Write(map[string]string{"perf/case_runtests_1.jl": "# mine"})
 	lookInto(t, repo, 2, &d, "discover", "--skeleton", "test/runtests.jl/test-1")
+	if textAt(t, repo.Dir, "perf", "case_runtests_1.jl") != "# mine" {
+		t.Error("the factory was written over")
+	}
 }

@@ -119,5 +119,5 @@ func openInvestigation(_ context.Context, c *console, v *reportVerb, path string
 	if err := saved.Read(path, saved.InvestigationSchema, &inv); err != nil {
 		return err
 	}
-	return c.deliverView(v.Out, saved.InvestigationFile, false, func() (any, *diagnosis.View, error) { return nil, diagnosis.OfInvestigation(&inv), nil })
+	return c.showView(v.Out, saved.InvestigationFile, diagnosis.OfInvestigation(&inv))
 }

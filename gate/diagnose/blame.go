@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
@@ -68,7 +69,7 @@ func (c *change) chargeAll(r *Recording, cost float64, side *source, move func(r
 		payer, added := report.Frame{Function: topLevel}, report.Frame{}
 		for _, index := range stack.Frames {
 			frame := r.Frames[index]
-			if frame.Function = side.function(frame); !frame.Own || frame.Function == "" {
+			if frame.Function = side.function(frame); frame.Function == "" {
 				continue
 			}
 			switch name := frame.Function; {
@@ -128,8 +129,11 @@ func (c *change) blame(baseline, candidate *Recording, was, is float64) []report
 			name, then, now, share = added, newAccount(), part, min(part.value/whole, share)
 		}
 		line := mostGained(then.lines, now.lines)
+		if line.Line == 0 {
+			line = c.head(name)
+		}
 		found = append(found, report.Culprit{
-			Function: name, Location: line, Before: then.value, After: now.value, Share: share,
+			Function: strings.TrimSuffix(name, inSuite), Location: line, Before: then.value, After: now.value, Share: share,
 			Touched: c.touches(line), Activity: mainActivity(then, now),
 		})
 	}

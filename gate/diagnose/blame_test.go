@@ -29,16 +29,16 @@ func at(file string, line int) report.Location { return report.Location{File: fi
 
 func TestLinesAreMatchedAcrossMovesAndEdits(t *testing.T) {
 	c := newChange(
-		sourceOf(map[string]string{"a.jl": "function f\n one\n two\n three\n four\nend\nfunction g\n five\nend"}),
-		sourceOf(map[string]string{"a.jl": "# new\nfunction f\n new\n one\n TWO\n three\nend", "b.jl": "function g\r\n    # why\r\n    five\r\nend # g"}))
+		sourceOf(map[string]string{"src/a.jl": "function f\n one\n two\n three\n four\nend\nfunction g\n five\nend"}),
+		sourceOf(map[string]string{"src/a.jl": "# new\nfunction f\n new\n one\n TWO\n three\nend", "src/b.jl": "function g\r\n    # why\r\n    five\r\nend # g"}))
 	for from, to := range map[report.Location]report.Location{
-		at("a.jl", 2): at("a.jl", 4), at("a.jl", 3): at("a.jl", 5), at("a.jl", 4): at("a.jl", 6), at("a.jl", 5): {}, at("a.jl", 8): at("b.jl", 3),
+		at("src/a.jl", 2): at("src/a.jl", 4), at("src/a.jl", 3): at("src/a.jl", 5), at("src/a.jl", 4): at("src/a.jl", 6), at("src/a.jl", 5): {}, at("src/a.jl", 8): at("src/b.jl", 3),
 	} {
 		if got := c.moved(from); got != to {
 			t.Errorf("%v moved to %v, want %v", from, got, to)
 		}
 	}
-	if !c.touches(at("a.jl", 4)) || c.touches(at("b.jl", 3)) || c.edits("g") {
+	if !c.touches(at("src/a.jl", 4)) || c.touches(at("src/b.jl", 3)) || c.edits("g") || !c.edits("f") {
 		t.Error("f is edited, and g only moved, indented and commented")
 	}
 }

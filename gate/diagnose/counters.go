@@ -95,6 +95,9 @@ func memory(ctx context.Context, a *analysis) error {
 	if err != nil {
 		return err
 	}
+	if _, hasState := rows[0].Number("state_before_bytes"); !hasState {
+		a.Summary = "The workload has no state that can be reached: a test item has none, and a benchmark's is its interpolated values."
+	}
 	for _, holder := range [][2]string{{"state", "The state"}, {"globals", "The package's globals"}} {
 		least := math.Inf(1)
 		for _, row := range rows {
@@ -144,7 +147,7 @@ func (a *analysis) profile(ctx context.Context, kind report.ProfileKind, unit st
 		}
 		rows = append(rows, row)
 	}
-	a.Measurements = saved.Values{"profile_samples": float64(p.Samples), "sites": rows}
+	a.Measurements, a.Summary = saved.Values{"sites": rows}, fmt.Sprintf("The profile has %d samples.", p.Samples)
 	return p, nil
 }
 

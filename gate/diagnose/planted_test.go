@@ -111,26 +111,36 @@ func TestTheGuiltyFunctionComesFirst(t *testing.T) {
 	all := append(slices.Clone(faults), fault{name: "same", input: floats, source: "same(v) = chain(v)"})
 	for _, f := range all {
 		source += f.source + "\n"
-		catalog += fmt.Sprintf("[[scenarios]]\nid = %q\nsource = \"cases.jl\"\nfactory = %[1]q\n", f.name)
-		cases += fmt.Sprintf("%s(_) = let input = %s\n (prepare = () -> (Base.donotdelete(Planted.slow_setup(Planted.BALLAST)); input), "+
+		catalog += fmt.Sprintf("[[scenarios]]\nid = %q\nsource = \"cases.jl\"\nfactory = \"case_%[1]s\"\n", f.name)
+		cases += fmt.Sprintf("case_%s(_) = let input = %s\n (prepare = () -> (Base.donotdelete(Planted.slow_setup(Planted.BALLAST)); input), "+
 			"operation = x -> Planted.around(Planted.%[1]s, x), verify = (_, _) -> true)\nend\n", f.name, f.input)
 	}
 	more := map[string]string{"perf/scenarios.toml": catalog, "perf/cases.jl": cases}
 	pool := NewPool(1)
 	defer pool.Close()
-	pair, err := pool.Pair(t.Context(), newSite(t, "Planted", version(source, 0), more), newSite(t, "Planted", version(source, 1), more))
-	check(t, err)
-	tasks := [2]map[string]*suite.Task{tasksOf(t, pair[0].session), tasksOf(t, pair[1].session)}
+	sites := [2]suite.Site{newSite(t, "Planted", version(source, 0), more), newSite(t, "Planted", version(source, 1), more)}
+	// The first worker dies, which must cost nothing but time.
+	died := false
 	lines := strings.Split("module Planted\n"+version(source, 1), "\n")
 
 	explain := func(name string, metric report.Metric) *report.Report {
 		var sides [2]Side
-		for i := range sides {
-			sides[i] = Side{Profiler: pair[i], Task: tasks[i][name]}
-			measured(t, &sides[i])
+		var profiles []report.Profile
+		var culprits []report.Culprit
+		if err := pool.With(t.Context(), sites[0], sites[1], func(pair [2]*Profiler) (err error) {
+			if !died {
+				died = true
+				return pair[1].session.Extend(t.Context(), "die.jl", "exit(1)")
+			}
+			for i := range sides {
+				sides[i] = Side{Profiler: pair[i], Task: tasksOf(t, pair[i].session)[name]}
+				measured(t, &sides[i])
+			}
+			profiles, culprits, err = Explain(t.Context(), sides[0], sides[1], metric)
+			return err
+		}); err != nil {
+			t.Fatalf("%s: %v", name, err)
 		}
-		profiles, culprits, err := Explain(t.Context(), sides[0], sides[1], metric)
-		check(t, err)
 		id, before, after := sides[0].Task.ID, profiles[0].Target, profiles[1].Target
 		return &report.Report{
 			Profiles:     profiles,
@@ -150,7 +160,7 @@ func TestTheGuiltyFunctionComesFirst(t *testing.T) {
 		right++
 		first := culprits[0]
 		if edited := !slices.Contains([]string{"untyped_global", "abstract_field", "constant"}, f.name); first.Touched != edited {
-			t.Errorf("%s: touched is %v", f.name, first.Touched)
+			t.Errorf("%s: touched is wrong in %+v", f.name, first)
 		}
 		if want := map[string]string{"extracted": "sum(sin", "sleeps": "sleep", "copies": "v[i:", "untyped_global": "gain *"}[f.name]; !strings.Contains(lines[first.Line-1], want) {
 			t.Errorf("%s: blamed the line %q", f.name, lines[first.Line-1])

@@ -15,10 +15,23 @@ type Pool struct {
 // NewPool starts no worker yet. The caller must close it.
 func NewPool(seed uint32) *Pool { return &Pool{seed: seed} }
 
-// Pair returns a live profiler at each of two sites.
-func (p *Pool) Pair(ctx context.Context, baseline, candidate suite.Site) ([2]*Profiler, error) {
+// With calls do with a profiler at each of two sites. Julia's sampler can crash
+// or hang a process, so if a worker dies, do is called once more with a new one.
+func (p *Pool) With(ctx context.Context, baseline, candidate suite.Site, do func([2]*Profiler) error) (err error) {
+	for range 2 {
+		if err = p.fill(ctx, baseline, candidate); err != nil {
+			return err
+		}
+		if err = do(p.pair); err == nil || p.pair[0].session.Alive() && p.pair[1].session.Alive() {
+			break
+		}
+	}
+	return err
+}
+
+func (p *Pool) fill(ctx context.Context, baseline, candidate suite.Site) error {
 	sites := [2]suite.Site{baseline, candidate}
-	err := onBoth(func(i int) error {
+	return onBoth(func(i int) error {
 		if kept := p.pair[i]; kept != nil && kept.session.Alive() && kept.session.Site.Spec.Env.Project == sites[i].Spec.Env.Project {
 			return nil
 		}
@@ -30,7 +43,6 @@ func (p *Pool) Pair(ctx context.Context, baseline, candidate suite.Site) ([2]*Pr
 		p.pair[i], err = NewProfiler(ctx, session)
 		return err
 	})
-	return p.pair, err
 }
 
 func (p *Pool) release(side int) {

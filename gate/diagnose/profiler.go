@@ -75,7 +75,7 @@ func (e Effort) patience(timeout time.Duration) time.Duration {
 	if e.Cost == 0 {
 		return timeout + 2*e.Length
 	}
-	return 20*time.Second + 10*(e.Length+e.Cost)
+	return 5*time.Second + 6*(e.Length+e.Cost)
 }
 
 // turnCost is the cost of a turn of one sample.

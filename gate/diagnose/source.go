@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,11 @@ import (
 
 // topLevel stands for the code that is in no function.
 const topLevel = "top-level code"
+
+// inSuite keeps a suite's function apart from one of the same name in the package.
+const inSuite = "\x00suite"
+
+var inPackage = regexp.MustCompile(`(^|/)(src|ext)/`)
 
 // method is one outermost definition, with its closures.
 type method struct {
@@ -77,6 +83,9 @@ func (s *source) add(file, text string, starts []start) {
 	for i, line := range strings.Split(text, "\n") {
 		if name, starts := names[i+1]; starts {
 			if current = nil; name != "" {
+				if !inPackage.MatchString(file) {
+					name += inSuite
+				}
 				current = &method{name: name}
 				s.methods[name] = append(s.methods[name], current)
 			}
@@ -93,10 +102,19 @@ func (s *source) add(file, text string, starts []start) {
 	}
 }
 
-// function names the definition that holds one of the user's frames. It is
-// empty for a frame whose line Julia has lost.
+// closureOf finds the function in the name of its closure, from Julia 1.12 on.
+var closureOf = regexp.MustCompile(`^#(.+)##\d+$`)
+
+// function names the user's definition that holds a frame; it is empty when there is none, or Julia has lost it.
 func (s *source) function(frame report.Frame) string {
+	// A generator's body has no file.
+	if frame.File == "none" {
+		if found := closureOf.FindStringSubmatch(frame.Function); found != nil && s.methods[found[1]] != nil {
+			return found[1]
+		}
+	}
 	switch m := s.byLine[frame.Location]; {
+	case !frame.Own:
 	case m != nil:
 		return m.name
 	case frame.Line > 0:
@@ -137,6 +155,17 @@ func (c *change) keeps(name string) bool {
 func (c *change) touches(place report.Location) bool {
 	m := c.after.byLine[place]
 	return m != nil && !c.before.has(m)
+}
+
+// head is the candidate's first line of a function, in an edited method if it
+// has one. It stands in for the lines that Julia loses when it optimises.
+func (c *change) head(name string) (place report.Location) {
+	for _, m := range c.after.methods[name] {
+		if len(m.places) > 0 && (place.Line == 0 || !c.touches(place) && !c.before.has(m)) {
+			place = m.places[0]
+		}
+	}
+	return place
 }
 
 // moved is where a line of the baseline stands on the candidate. A line that

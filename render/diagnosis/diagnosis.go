@@ -93,6 +93,11 @@ func (v *View) records(records []saved.Record) {
 }
 
 func (s *section) record(r *saved.Record) {
+	julia, _ := r.Runtime["version"].(string)
+	if origin := [2]string{r.Source, julia}; origin != s.origin {
+		s.origin = origin
+		s.facts(fact{"Source", r.Source, true}, fact{"Julia", julia, false})
+	}
 	s.add(block{Heading: strings.TrimSpace(r.Tool+" "+r.ToolVersion) + ": " + r.Status})
 	s.text("%s", r.Message)
 	if !slices.ContainsFunc(r.Findings, func(f saved.Finding) bool { return f.Message == r.Summary }) {
@@ -113,8 +118,7 @@ func (s *section) record(r *saved.Record) {
 			checks = append(checks, check[0]+" "+check[1])
 		}
 	}
-	julia, _ := r.Runtime["version"].(string)
-	s.facts(fact{"Checks", strings.Join(checks, ", "), false}, fact{"Source", r.Source, true}, fact{"Julia", julia, false},
+	s.facts(fact{"Checks", strings.Join(checks, ", "), false},
 		fact{"Scope", cmp.Or(r.MeasurementScope, r.AnalysisScope), false}, fact{"Limitations", strings.Join(r.Limitations, " "), false})
 }
 
@@ -127,7 +131,7 @@ func OfAdvice(advice []report.Recommendation) *View {
 
 func (v *View) advice(advice []report.Recommendation) {
 	s := v.section("Advice")
-	if len(advice) == 0 {
+	if s.conclusion = true; len(advice) == 0 {
 		s.text("No rule fires on this evidence.")
 		return
 	}

@@ -18,7 +18,7 @@ type quantity struct{ key, name string }
 
 var cards = []quantity{
 	{"load_seconds", "Source load"}, {"first_case_seconds", "First lifecycle"}, {"first_compile_seconds", "Compiling in the first"},
-	{"warm_case_seconds", "Warm lifecycle"}, {"inference_seconds", "Inference"}, {"profile_samples", "Samples"},
+	{"warm_case_seconds", "Warm lifecycle"}, {"inference_seconds", "Inference"},
 }
 
 // sampleTables keep reachable memory, allocation traffic and resident memory apart.

@@ -25,6 +25,10 @@ type View struct {
 type section struct {
 	Title  string
 	Blocks []block
+	// conclusion marks what comes early on a page, and last in a terminal, where the end stays in sight.
+	conclusion bool
+	// origin is what its last record said of its source and its Julia.
+	origin [2]string
 }
 
 // block has one of its fields set.
@@ -112,10 +116,23 @@ func (v *View) Terminal(w io.Writer) {
 	_ = columns.Flush()
 }
 
+// pageOrder is the sections with the conclusions after the first.
+func (v *View) pageOrder() []*section {
+	var early, rest []*section
+	for i, s := range v.sections {
+		if i == 0 || s.conclusion {
+			early = append(early, s)
+		} else {
+			rest = append(rest, s)
+		}
+	}
+	return append(early, rest...)
+}
+
 // Markdown is the view in GitHub's Markdown.
 func (v *View) Markdown() []byte {
 	out := fmt.Appendf(nil, "<!-- %s -->\n", saved.Producer)
-	for i, s := range v.sections {
+	for i, s := range v.pageOrder() {
 		out = fmt.Appendf(out, "\n%s %s\n", "##"[:min(i+1, 2)], render.Escape(s.Title))
 		for _, b := range s.Blocks {
 			out = append(append(out, '\n'), b.markdown()...)
@@ -161,7 +178,7 @@ var layout = template.Must(template.New("view").Parse(layoutSource))
 // HTML is the view as one page that opens offline.
 func (v *View) HTML() ([]byte, error) {
 	var body strings.Builder
-	if err := layout.Execute(&body, map[string]any{"Sections": v.sections, "Producer": saved.Producer}); err != nil {
+	if err := layout.Execute(&body, map[string]any{"Sections": v.pageOrder(), "Producer": saved.Producer}); err != nil {
 		return nil, err
 	}
 	return page.Shell(v.sections[0].Title, template.HTML(body.String()))

@@ -35,7 +35,7 @@ func ForRecords(records []saved.Record) []report.Recommendation {
 }
 
 // ordinaryCompilation is the seconds that compiling a small workload and its harness may take.
-const ordinaryCompilation = 0.5
+const ordinaryCompilation = 1
 
 func slowFirstCase(m saved.Values) (detail string, slow bool) {
 	first, hasFirst := m.Number("first_case_seconds")

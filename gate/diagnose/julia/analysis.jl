@@ -141,11 +141,16 @@ together(@nospecialize(state), @nospecialize(result))::Int =
 
 function memory(id::String)::Reply
     before, after, both = probed(footprint, together, id)
-    return reply(
-        "state_before_bytes", before["state"], "state_after_bytes", after["state"], "state_and_result_bytes", both,
+    sample = reply(
         "globals_before_bytes", before["globals"], "globals_after_bytes", after["globals"],
         "process_before", before["process"], "process_after", after["process"],
     )
+    work = workload(id)
+    if work isa Case || work isa Benchmark && work.values !== nothing && work.values !== ()
+        sample["state_before_bytes"], sample["state_after_bytes"] = before["state"], after["state"]
+        sample["state_and_result_bytes"] = both
+    end
+    return sample
 end
 
 function locks(id::String)::Reply

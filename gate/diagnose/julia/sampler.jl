@@ -11,6 +11,7 @@ import ..VERBS, ..Reply, ..stdlib
 
 const Profile = stdlib("Profile", "9abbd945-dff8-562f-b5e8-e1ebf5ef1b79")
 const BUFFER_WORDS = 10_000_000
+const DELAY = Ref(0.0)
 
 "Take a turn, and add the allocations of all of it, set-up included."
 function counted_turn(turn::Vector{String})::Reply
@@ -21,7 +22,9 @@ function counted_turn(turn::Vector{String})::Reply
 end
 
 function sample_time(path::String, delay::Float64, turn::Vector{String})::Reply
-    Profile.init(BUFFER_WORDS, delay)
+    # This frees the buffer, in which a late sample can crash Julia, so it is done only for a new delay.
+    DELAY[] == delay || Profile.init(BUFFER_WORDS, delay)
+    DELAY[] = delay
     Profile.clear()
     Profile.start_timer()
     reply = try
