@@ -83,7 +83,7 @@ func TestCorpusGetsItsLabels(t *testing.T) {
 			fired := rulesOf(records)
 			for _, rule := range c.Expect {
 				if !slices.Contains(fired, rule) {
-					t.Errorf("%s did not fire; these did: %v", rule, fired)
+					t.Errorf("%s did not fire; these did: %v\n%+v", rule, fired, records)
 				}
 			}
 			for _, r := range advice.ForRecords(records) {

@@ -1,7 +1,7 @@
 import Churn
 
 make_case(::AbstractDict)::NamedTuple = (
-    prepare = () -> 30,
+    prepare = () -> 3,
     operation = Churn.chains,
     verify = (_, result) -> result == 6_000_000,
 )
