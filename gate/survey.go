@@ -40,7 +40,7 @@ func (l *Lab) Survey(ctx context.Context, try bool) error {
 	limit := time.Now().Add(l.budget() * 2 / 5)
 	for _, ps := range l.suites {
 		err := l.surveySuite(ctx, ps, try, limit)
-		if errors.Is(err, measure.ErrBudget) {
+		if err != nil && outOfBudget(ctx) {
 			ps.abandon()
 		} else if err != nil {
 			return err
@@ -51,7 +51,7 @@ func (l *Lab) Survey(ctx context.Context, try bool) error {
 	}
 	l.listDependencies()
 	removed, err := l.removedTasks(ctx)
-	if err != nil && !errors.Is(err, measure.ErrBudget) {
+	if err != nil && !outOfBudget(ctx) {
 		return err
 	}
 	if err := l.tabulate(removed); err != nil {
@@ -71,6 +71,9 @@ func (l *Lab) Survey(ctx context.Context, try bool) error {
 	}
 	return nil
 }
+
+// outOfBudget reports whether the budget has ended the context, whatever error that caused.
+func outOfBudget(ctx context.Context) bool { return errors.Is(context.Cause(ctx), measure.ErrBudget) }
 
 // insist holds a task to the sample counts that are saved for its kind.
 func (l *Lab) insist(task *suite.Task) {
