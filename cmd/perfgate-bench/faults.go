@@ -148,8 +148,10 @@ func (s *site) inspect(exit int) (outcome, harm string) {
 		return "broken report", err.Error()
 	case exit < 0:
 		return "killed", ""
-	case exit == report.ExitOK && (err != nil || r.Verdict != report.VerdictInconclusive):
-		return "passed", "a slowdown of ten times exited 0"
+	case exit == report.ExitOK && err != nil:
+		return "no report", "the run exited 0 and left no report"
+	case exit == report.ExitOK && r.Verdict != report.VerdictInconclusive:
+		return string(r.Verdict), fmt.Sprintf("a slowdown of ten times was %s: %s %+v", r.Verdict, r.Reason, r.Comparisons)
 	case err != nil || r.ExitCode() != exit:
 		return fmt.Sprint("exit ", exit), ""
 	default:

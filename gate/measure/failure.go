@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
@@ -31,13 +32,15 @@ func (b *Bench) take(ctx context.Context, session *suite.Session, id string, tur
 	return timing, err
 }
 
-func (b *Bench) condemn(id, label string, problem *report.Problem) {
+func (b *Bench) condemn(id string, post *Post, problem *report.Problem) {
+	condemned := *problem
+	_, condemned.Intermittent = post.paces[id]
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.problems[id] == nil {
 		b.problems[id] = map[string]report.Problem{}
 	}
-	b.problems[id][label] = *problem
+	b.problems[id][post.Target.Label] = condemned
 }
 
 // trial is one attempt at a task in a worker that is ready for it.
@@ -95,7 +98,7 @@ func (b *Bench) retry(ctx context.Context, post *Post, tasks []*suite.Task, fail
 	var again []*suite.Task
 	for _, task := range tasks {
 		if first := failed[task.ID]; first != nil && !first.Cause.Broken() {
-			b.condemn(task.ID, post.Target.Label, first)
+			b.condemn(task.ID, post, first)
 		} else {
 			again = append(again, task)
 		}
@@ -108,7 +111,7 @@ func (b *Bench) retry(ctx context.Context, post *Post, tasks []*suite.Task, fail
 	for _, task := range again {
 		switch first, second := failed[task.ID], failures[task.ID]; {
 		case first != nil && second != nil:
-			b.condemn(task.ID, post.Target.Label, second)
+			b.condemn(task.ID, post, second)
 		case first != nil && err == nil:
 			b.delicate[task.ID] = first
 		case second != nil:
@@ -126,6 +129,8 @@ func (b *Bench) record(workloads map[string]*report.Workload) {
 	for id, problems := range b.problems {
 		for label, problem := range problems {
 			if w := workloads[id]; w != nil {
+				problem.Intermittent = problem.Intermittent ||
+					slices.ContainsFunc(w.Rounds, func(r report.Round) bool { return r.Readings[label] != nil })
 				w.SetProblem(label, problem)
 			}
 		}

@@ -164,7 +164,7 @@ func (b *Bench) hear(ctx context.Context, c *crew, r *roundPlan) error {
 			switch {
 			case !c.failed(j.id) || !slices.Contains(j.posts, post):
 			case j.delicate && problem != nil:
-				b.condemn(j.id, post.Target.Label, problem)
+				b.condemn(j.id, post, problem)
 			default:
 				tasks = append(tasks, post.Tasks[j.id])
 			}

@@ -115,9 +115,12 @@ func TestVerdicts(t *testing.T) {
 				w.Rounds[i].Shared = true
 			}
 		}), report.Policy{}, timing, "inconclusive", "inconclusive"},
-		"never reached":            {troubled(report.KindBenchmark, "", ""), report.Policy{}, timing, "inconclusive", "inconclusive"},
-		"new":                      {troubled(report.KindBenchmark, "absent", ""), report.Policy{}, timing, "added", "not_compared"},
-		"repaired":                 {troubled(report.KindBenchmark, "threw", ""), report.Policy{}, timing, "added", "not_compared"},
+		"never reached": {troubled(report.KindBenchmark, "", ""), report.Policy{}, timing, "inconclusive", "inconclusive"},
+		"new":           {troubled(report.KindBenchmark, "absent", ""), report.Policy{}, timing, "added", "not_compared"},
+		"repaired":      {troubled(report.KindBenchmark, "threw", ""), report.Policy{}, timing, "added", "not_compared"},
+		"flaky on the baseline": {with(troubled(report.KindBenchmark, "", ""), func(w *report.Workload) {
+			w.SetProblem("old", report.Problem{Cause: report.CauseCrashed, Intermittent: true})
+		}), report.Policy{}, timing, "unavailable", "inconclusive"},
 		"gone":                     {troubled(report.KindBenchmark, "", "absent"), report.Policy{}, timing, "removed", "not_compared"},
 		"broken":                   {troubled(report.KindBenchmark, "", "timeout"), accept(9), timing, "failed", "failed"},
 		"broken on both sides":     {troubled(report.KindScenario, "threw", "threw"), report.Policy{}, timing, "failed", "failed"},

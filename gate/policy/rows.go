@@ -58,9 +58,16 @@ func (s subject) rows() []*row {
 	var runnable, excuses []string
 	var causes []report.Cause
 	for _, baseline := range p.Baselines {
-		if problem := s.problem(baseline); problem == nil {
+		problem := s.problem(baseline)
+		if problem == nil {
 			runnable = append(runnable, baseline)
-		} else if causes = append(causes, problem.Cause); problem.Cause != report.CauseAbsent {
+			continue
+		}
+		// A workload that the baseline could run a moment ago is not new: its evidence is missing.
+		if causes = append(causes, problem.Cause); problem.Intermittent {
+			causes = append(causes, report.CauseUnavailable)
+		}
+		if problem.Cause != report.CauseAbsent {
 			excuses = append(excuses, fmt.Sprintf("%s cannot run it: %s", baseline, problem.Message))
 		}
 	}

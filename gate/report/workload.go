@@ -123,6 +123,8 @@ type Problem struct {
 	// Message holds the first lines of Julia's own error.
 	Message  string    `json:"message"`
 	Location *Location `json:"location,omitempty"`
+	// Intermittent marks a failure of a workload that the target had run earlier in the same run.
+	Intermittent bool `json:"intermittent,omitempty"`
 	// Log is the full log's path, relative to the report folder.
 	Log string `json:"log,omitempty"`
 }
