@@ -1,6 +1,10 @@
 package measure
 
-import "time"
+import (
+	"time"
+
+	"github.com/perfgate-jl/perfgate/gate/worker"
+)
 
 // routine is how every target runs a workload in one round.
 type routine struct {
@@ -27,6 +31,24 @@ type routine struct {
 // cost is the wall time of one worker's turns.
 func (r routine) cost() time.Duration {
 	return r.sample * time.Duration(r.turns*(r.samples+r.unmeasured))
+}
+
+// shortTurns is the fewest turns of a workload that is quick.
+const shortTurns = 6
+
+// lengthen adds samples if the first turn was far too short in every worker,
+// and reports whether it did. A scout that met a rare slow call overestimates
+// the pace, and turns sized by that would never reach such a call.
+func (r *routine) lengthen(first map[*member][]worker.Timing) bool {
+	longest := 0.0
+	for _, turns := range first {
+		longest = max(longest, running(turns[0]))
+	}
+	if len(first) == 0 || longest > turnTime/4 {
+		return false
+	}
+	r.samples, r.turns = r.samples*min(fit(turnTime, longest), 8), shortTurns
+	return true
 }
 
 // gcTolerance is the difference between targets in the share of garbage collection that can be ignored.
@@ -62,7 +84,7 @@ func agree(paces []pace, fixed, timeGC bool) routine {
 	length := wall * float64(r.samples)
 	switch {
 	case length < 3*turnTime:
-		r.turns = 6
+		r.turns = shortTurns
 	case length < 10*turnTime:
 		r.turns = 4
 	case length < longTime/2:

@@ -120,3 +120,14 @@ func TestAReadingShedsInterruptionsAndKeepsRealCosts(t *testing.T) {
 		}
 	}
 }
+
+func TestTurnsThatAreFarTooShortGrow(t *testing.T) {
+	r := routine{samples: 1, turns: 2}
+	first := map[*member][]worker.Timing{{seat: 0}: {{Wall: 3e3}}, {seat: 1}: {{Wall: 4e3}}}
+	if !r.lengthen(first) || r.samples != 8 || r.turns != shortTurns {
+		t.Errorf("got %+v", r)
+	}
+	if first[&member{}] = []worker.Timing{{Wall: 5e6}}; r.lengthen(first) {
+		t.Error("they grew though one worker's was long")
+	}
+}

@@ -59,6 +59,10 @@ func (b *Bench) takeTurns(ctx context.Context, c *crew, j *job, processor int, s
 		if err := b.takeTurn(ctx, c, j, members, turns); err != nil || c.failed(j.id) {
 			return used, err
 		}
+		if i == 0 && !j.task.Cold && j.routine.lengthen(turns) {
+			clear(turns)
+			i--
+		}
 		if i < j.routine.turns {
 			needed += time.Since(started)
 		} else {
