@@ -14,7 +14,9 @@ import (
 func TestEachWorkloadIsJudgedAloneOnTheWorkingTree(t *testing.T) {
 	t.Parallel()
 	names := []string{"steady", "slower", "chatty", "throws", "exits", "crashes", "lies", "always", "repaired", "allocates", "collects", "rarely"}
-	common := `steady() = spin(2000)
+	common := `steady() = invokelatest(late())
+const LATE = Ref{Any}()
+late() = isassigned(LATE) ? LATE[] : (LATE[] = @eval $(gensym())() = spin(2000))
 chatty() = (println("{\"problem\": 1}"); read(stdin); nothing)
 always() = error("never worked")
 const CALLS = Ref(0)

@@ -106,7 +106,8 @@ func (f *faults) Run(s *site) error {
 	}
 
 	random, names, tally, wrong := rand.New(rand.NewPCG(f.Seed, 0)), slices.Sorted(maps.Keys(allFaults)), map[string]int{}, 0
-	for range f.Count {
+	for i := range f.Count {
+		fmt.Fprintf(os.Stderr, "fault %d of %d\r", i+1, f.Count)
 		name := names[random.IntN(len(names))]
 		run := s.command(repo, report.WorkingTree)
 		if err := run.Start(); err != nil {

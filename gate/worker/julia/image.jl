@@ -81,10 +81,33 @@ function portable_signatures!(needs::Set{Base.PkgId}, inferred::Vector{Core.Code
     return signatures
 end
 
+# Each entry is packed apart, since one may name a type that a package made only as it ran.
+function packed(entries::Vector{Any})::Vector{Any}
+    serialize, packets = serialization().serialize, Any[]
+    for entry in entries
+        io = IOBuffer()
+        invokelatest(serialize, io, entry)
+        push!(packets, take!(io))
+    end
+    return packets
+end
+
+function unpacked(packets::Vector{Any})::Vector{Any}
+    deserialize, entries = serialization().deserialize, Any[]
+    for packet in packets
+        try
+            push!(entries, invokelatest(deserialize, IOBuffer(packet::Vector{UInt8})))
+        catch err
+            err isa Union{UndefVarError,KeyError,TypeError} || rethrow()
+        end
+    end
+    return entries
+end
+
 "Write an image's source, and return a task that compiles it."
 function draft_image(folder::String, name::String, needs::Set{Base.PkgId}, signatures::Vector{Any}, definitions::Vector{Any})::Task
     stem = joinpath(folder, name)
-    invokelatest(serialization().serialize, "$stem.contents", Any[signatures, definitions])
+    invokelatest(serialization().serialize, "$stem.contents", Any[packed(signatures), packed(definitions)])
     write("$stem.needs", join(String["$(id.uuid) $(id.name)\n" for id in needs if id.uuid !== nothing]))
     write("$stem.jl", """
         module $name
@@ -139,10 +162,10 @@ function fill_image(image::Module, stem::String)::Definitions
         Base.locate_package(id) === nothing || Base.require(id)
     end
     contents = invokelatest(serialization().deserialize, "$stem.contents")::Vector{Any}
-    for signature in contents[1]::Vector{Any}
+    for signature in unpacked(contents[1]::Vector{Any})
         invokelatest(precompile, signature)
     end
-    return compile_definitions(image, contents[2]::Vector{Any})
+    return compile_definitions(image, unpacked(contents[2]::Vector{Any}))
 end
 
 function expect_images(folder::String, workloads::Bool)::Reply
