@@ -144,16 +144,27 @@ func TestTheChangeThatAddsTheSuiteIsGatedOnTheThreadsGiven(t *testing.T) {
 
 func TestLoadingAndPrecompilingAreToldApart(t *testing.T) {
 	t.Parallel()
-	repo := history(t,
-		map[string]string{"body": "f() = 1", "perf/scenarios.toml": catalog("f"), "perf/cases.jl": calls("f")},
-		map[string]string{"body": "f() = 1\n__init__() = Libc.systemsleep(0.2)"})
-	s := settingsFor(t, repo)
-	s.Only, s.Precompile = []string{"using Demo"}, true
-	s.Rules = []report.Rule{{Limits: map[report.Metric]float64{report.MetricLoadTime: 1, report.MetricPrecompileTime: 1}}}
-	r := judged(t, s, report.VerdictRegressed)
-	if load, build := rowOf(t, r, "using Demo", report.MetricLoadTime), rowOf(t, r, "precompile Demo", report.MetricPrecompileTime); load.Status != report.StatusRegressed ||
-		build.Status != report.StatusUnchanged {
-		t.Errorf("a sleep in __init__ left loading %s and precompiling %s", load.Status, build.Status)
+	for code, slowed := range map[string]report.Metric{
+		"__init__() = Libc.systemsleep(0.2)": report.MetricLoadTime, "Libc.systemsleep(4)": report.MetricPrecompileTime,
+	} {
+		t.Run(string(slowed), func(t *testing.T) {
+			t.Parallel()
+			s := settingsFor(t, history(t,
+				map[string]string{"body": "f() = 1", "perf/scenarios.toml": catalog("f"), "perf/cases.jl": calls("f")},
+				map[string]string{"body": "f() = 1\n" + code}))
+			s.Only, s.Precompile = []string{"using Demo"}, true
+			s.Rules = []report.Rule{{Limits: map[report.Metric]float64{report.MetricLoadTime: 1, report.MetricPrecompileTime: 1}}}
+			r := judged(t, s, report.VerdictRegressed)
+			for name, metric := range map[string]report.Metric{"using Demo": report.MetricLoadTime, "precompile Demo": report.MetricPrecompileTime} {
+				want := report.StatusUnchanged
+				if metric == slowed {
+					want = report.StatusRegressed
+				}
+				if got := rowOf(t, r, name, metric).Status; got != want {
+					t.Errorf("%s is %s, want %s", metric, got, want)
+				}
+			}
+		})
 	}
 }
 
