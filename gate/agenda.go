@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/perfchecker"
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
@@ -206,11 +207,11 @@ func (l *Lab) find(ctx context.Context, a *agenda, name string) string {
 
 // repository is a declared target's source as a name can hold it, and empty for the package's own.
 func (l *Lab) repository(source string) string {
-	if source == "" || filepath.IsAbs(source) || !exists(filepath.Join(l.Settings.Repo, source)) {
+	if source == "" || filepath.IsAbs(source) || !files.Exists(filepath.Join(l.Settings.Repo, source)) {
 		return source
 	}
 	folder := filepath.Join(l.Settings.Repo, source)
-	if exists(filepath.Join(folder, ".git")) && filepath.Clean(source) != "." {
+	if files.Exists(filepath.Join(folder, ".git")) && filepath.Clean(source) != "." {
 		return folder
 	}
 	return ""

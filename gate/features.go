@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -16,11 +15,6 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/suite"
 	"github.com/perfgate-jl/perfgate/targets"
 )
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
 
 // readFeatures evaluates a side's own feature suite. It returns nil when there is none.
 func (l *Lab) readFeatures(ctx context.Context, s *side) (*suite.Features, error) {
@@ -38,7 +32,7 @@ func (l *Lab) readFeatures(ctx context.Context, s *side) (*suite.Features, error
 		if !suite.HoldsFeatures(file) {
 			return nil, nil
 		}
-	case !exists(file):
+	case !files.Exists(file):
 		return nil, fmt.Errorf("the feature suite %s does not exist", named)
 	}
 	var err error
@@ -102,7 +96,7 @@ func (l *Lab) fromPackage(checkout *targets.Checkout, path string) string {
 		relative, _ := filepath.Rel(checkout.Dir, path)
 		return filepath.ToSlash(relative)
 	}
-	if relative := l.inPackage(path); relative != path && exists(filepath.Join(checkout.Dir, relative)) {
+	if relative := l.inPackage(path); relative != path && files.Exists(filepath.Join(checkout.Dir, relative)) {
 		return relative
 	}
 	return filepath.Clean(path)

@@ -58,7 +58,7 @@ const (
 
 // editorKeys applies each key that is used. An applier returns the value to show, if it is not shown as a setting.
 var editorKeys = map[string]func(*Settings, json.RawMessage) (string, error){
-	"suite":           asSetting("suite", "", func(s *Settings, file string) bool { return exists(absolute(s.Repo, file)) }),
+	"suite":           asSetting("suite", "", func(s *Settings, file string) bool { return files.Exists(absolute(s.Repo, file)) }),
 	"factory":         asSetting("factory", "", nil),
 	"profile":         asSetting("profile", "", nil),
 	"scenarioThreads": asSetting("threads", "", nil),

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -14,6 +13,8 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/perfgate-jl/perfgate/gate/files"
 )
 
 // MaxThreads bounds the threads of a worker.
@@ -184,16 +185,11 @@ func (d setting) anchor(s *Settings, dir string) {
 	switch {
 	case d.is("program"):
 		field.SetString(program(dir, field.String()))
-	case d.is("inside") && exists(absolute(s.Repo, field.String())):
+	case d.is("inside") && files.Exists(absolute(s.Repo, field.String())):
 		field.SetString(absolute(s.Repo, field.String()))
 	case d.is("path"):
 		field.SetString(absolute(dir, field.String()))
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func absolute(dir, path string) string {

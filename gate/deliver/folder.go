@@ -45,7 +45,7 @@ func (f *Folder) claim() error {
 	if err := makeIgnored(f.dir); err != nil {
 		return err
 	}
-	if !exists(f.path(stateDir)) {
+	if !files.Taken(f.path(stateDir)) {
 		// A refusal leaves nothing behind in somebody else's folder.
 		if err := f.takeStock(); err != nil {
 			return err
@@ -73,7 +73,7 @@ func (f *Folder) claim() error {
 
 // makeIgnored makes a missing folder, and hides what it makes from Git.
 func makeIgnored(dir string) error {
-	if exists(dir) {
+	if files.Taken(dir) {
 		return nil
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
@@ -85,7 +85,7 @@ func makeIgnored(dir string) error {
 // sweep proves that an existing folder can be written, and removes the drafts
 // that a killed run left in it.
 func sweep(dir string) error {
-	if !exists(dir) {
+	if !files.Taken(dir) {
 		return nil
 	}
 	const draft = ".perfgate-draft-"
@@ -133,7 +133,7 @@ func (f *Folder) Write(r *report.Report) error {
 func (f *Folder) put(contents map[string][]byte) error {
 	names := slices.Sorted(maps.Keys(contents))
 	for _, name := range names {
-		if exists(f.path(name)) && !f.unedited(name) {
+		if files.Taken(f.path(name)) && !f.unedited(name) {
 			if err := setAside(f.path(name)); err != nil {
 				return err
 			}
@@ -156,7 +156,7 @@ func (f *Folder) put(contents map[string][]byte) error {
 // vacate removes an earlier report's file, or sets it aside if it was edited.
 func (f *Folder) vacate(name string) error {
 	switch {
-	case !exists(f.path(name)):
+	case !files.Taken(f.path(name)):
 		return nil
 	case f.unedited(name):
 		return os.Remove(f.path(name))
@@ -169,7 +169,7 @@ func (f *Folder) vacate(name string) error {
 func setAside(path string) error {
 	ext := filepath.Ext(path)
 	for n := 1; ; n++ {
-		if kept := fmt.Sprintf("%s.kept-%d%s", strings.TrimSuffix(path, ext), n, ext); !exists(kept) {
+		if kept := fmt.Sprintf("%s.kept-%d%s", strings.TrimSuffix(path, ext), n, ext); !files.Taken(kept) {
 			return os.Rename(path, kept)
 		}
 	}
@@ -186,8 +186,3 @@ func (f *Folder) Close() error {
 }
 
 func (f *Folder) path(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}

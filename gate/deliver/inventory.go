@@ -63,7 +63,7 @@ func (f *Folder) takeStock() error {
 	}
 	maps.DeleteFunc(f.own.Files, func(name string, _ []string) bool { return !filepath.IsLocal(name) })
 	for _, name := range fixedNames {
-		if _, ours := f.own.Files[name]; !ours && exists(f.path(name)) {
+		if _, ours := f.own.Files[name]; !ours && files.Taken(f.path(name)) {
 			return fmt.Errorf("it holds a %s that perfgate did not write", name)
 		}
 	}
@@ -133,7 +133,7 @@ func (f *Folder) shelveLogs() error {
 // settleLogs empties the shelf, putting its logs back if they belong to run.
 func (f *Folder) settleLogs(run string) error {
 	for _, name := range logsIn(f.path(shelfDir)) {
-		if run == f.own.Run && !exists(f.path(name)) {
+		if run == f.own.Run && !files.Taken(f.path(name)) {
 			if err := move(f.path(shelfDir+name), f.path(name)); err != nil {
 				return err
 			}

@@ -63,3 +63,15 @@ func Write(path string, data []byte) error {
 	}
 	return nil
 }
+
+// Exists reports whether the joined path leads to a file or folder.
+func Exists(path ...string) bool {
+	_, err := os.Stat(filepath.Join(path...))
+	return err == nil
+}
+
+// Taken reports whether anything has that name, even a link that leads nowhere.
+func Taken(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

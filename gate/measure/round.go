@@ -48,7 +48,7 @@ func (j *job) crowdedOut(err error) error {
 // abreast is how many workers run the job at once. Short turns are taken one
 // after another on one processor; long ones side by side, on all of them.
 func (b *Bench) abreast(j *job) int {
-	long := j.task.Cold || j.task.Standalone != nil || j.routine.sample >= longTime
+	long := !j.task.Repeats() || j.routine.sample >= longTime
 	if !long || j.delicate || j.task.Kind == report.KindProvider {
 		return 1
 	}

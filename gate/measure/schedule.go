@@ -191,7 +191,7 @@ func (s *scheduler) job(g *Group, present []*Post, need policy.Need) *job {
 	if len(j.posts) == 0 {
 		return nil
 	}
-	if j.task = j.posts[0].Tasks[j.id]; j.task.Cold || j.task.Standalone != nil {
+	if j.task = j.posts[0].Tasks[j.id]; !j.task.Repeats() {
 		j.routine = routine{evals: 1, samples: 1, turns: 1, collect: true, whole: true}
 		return j
 	}
@@ -215,7 +215,7 @@ func (s *scheduler) job(g *Group, present []*Post, need policy.Need) *job {
 func (p *Post) canRun(id string) bool {
 	task := p.Tasks[id]
 	_, paced := p.paces[id]
-	return task != nil && (paced || task.Cold || task.Standalone != nil)
+	return task != nil && (paced || !task.Repeats())
 }
 
 // cost estimates the wall time of a round.

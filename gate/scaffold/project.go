@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -33,7 +32,7 @@ func findProject(dir string) (p project, err error) {
 	// A package that is not in Git yet is its own root.
 	p.root = p.dir
 	for above := p.dir; above != filepath.Dir(above); above = filepath.Dir(above) {
-		if exists(filepath.Join(above, ".git")) {
+		if files.Taken(filepath.Join(above, ".git")) {
 			p.root = above
 			break
 		}
@@ -63,7 +62,7 @@ func packageName(dir string) (string, error) {
 // hasWorkloads looks for a declaration of any kind, without running Julia.
 func (p project) hasWorkloads() bool {
 	for _, name := range []string{"benchmark/benchmarks.jl", "perf/scenarios.toml", "perf/suite.jl"} {
-		if exists(filepath.Join(p.dir, name)) {
+		if files.Taken(filepath.Join(p.dir, name)) {
 			return true
 		}
 	}
@@ -89,11 +88,6 @@ func (p project) hasWorkloads() bool {
 
 func isPackage(dir string) bool {
 	_, err := packageName(dir)
-	return err == nil
-}
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
 	return err == nil
 }
 

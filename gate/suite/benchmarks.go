@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/worker"
 )
@@ -20,7 +21,7 @@ const (
 )
 
 func findBenchmarks(dir string, options Options) (*Format, error) {
-	if !exists(dir, benchmarkScript) {
+	if !files.Exists(dir, benchmarkScript) {
 		return nil, nil
 	}
 	return &Format{

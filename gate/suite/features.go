@@ -66,7 +66,7 @@ func holding(dir string, dirs []string, file string) []string {
 	held := path.Dir(file)
 	if i := slices.IndexFunc(parts, func(part string) bool { return slices.Contains(Dirs, part) }); i >= 0 {
 		held = path.Join(parts[:i+1]...)
-	} else if exists(dir, held, "src") || strings.HasSuffix(held, "..") || slices.Contains(parts, "src") {
+	} else if files.Exists(dir, held, "src") || strings.HasSuffix(held, "..") || slices.Contains(parts, "src") {
 		if held = file; path.Base(file) == "Project.toml" {
 			return dirs
 		}

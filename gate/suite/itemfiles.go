@@ -64,7 +64,7 @@ func isPackage(dir string) bool {
 		var project struct{ Name string }
 		if text, err := files.Read(filepath.Join(dir, name), files.MaxSettingsBytes); err == nil {
 			_, err = files.DecodeTOML(name, text, &project)
-			return err == nil && project.Name != "" && exists(dir, "src", project.Name+".jl")
+			return err == nil && project.Name != "" && files.Exists(dir, "src", project.Name+".jl")
 		}
 	}
 	return false

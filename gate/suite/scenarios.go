@@ -8,6 +8,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/worker"
 )
@@ -28,7 +29,7 @@ func findScenarios(dir string, options Options) (*Format, error) {
 	}
 	for _, s := range scenarios {
 		for _, file := range slices.Concat([]string{s.Source}, s.Fixtures) {
-			if !exists(inCatalog(dir, file)) {
+			if !files.Exists(inCatalog(dir, file)) {
 				return nil, fmt.Errorf("%s: line %d: the scenario %q names %s, which does not exist", CatalogFile, s.Line, s.ID, file)
 			}
 		}

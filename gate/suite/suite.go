@@ -4,10 +4,10 @@ package suite
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"time"
 
+	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/perfchecker"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/worker"
@@ -38,6 +38,9 @@ type Task struct {
 	// Problem is set when it is known without running that the task cannot run.
 	Problem *report.Problem
 }
+
+// Repeats reports whether one worker can run the task again and again.
+func (t *Task) Repeats() bool { return !t.Cold && t.Standalone == nil }
 
 // Listing is the tasks that a format declares on one target.
 type Listing struct {
@@ -114,12 +117,7 @@ func Find(dir string, options Options) ([]Format, error) {
 // Dirs are the folders that usually hold a package's suites, and their helpers.
 var Dirs = []string{"benchmark", "perf", "test"}
 
-func exists(path ...string) bool {
-	_, err := os.Stat(filepath.Join(path...))
-	return err == nil
-}
-
 func hasProject(path ...string) bool {
 	dir := filepath.Join(path...)
-	return exists(dir, "Project.toml") || exists(dir, "JuliaProject.toml")
+	return files.Exists(dir, "Project.toml") || files.Exists(dir, "JuliaProject.toml")
 }
