@@ -7,10 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
-	api "github.com/google/go-github/v62/github"
 	"github.com/sethvargo/go-githubactions"
 )
 
@@ -38,19 +36,6 @@ type Event struct {
 	Trigger *Trigger
 }
 
-// Pull is a pull request.
-type Pull struct {
-	Number           int
-	Head, HeadBranch string
-	Base, BaseBranch string
-	// HeadRepo is the ID of the head's repository; 0 once that is deleted.
-	HeadRepo int64
-	Fork     bool
-	Labels   []string
-	// MergeCommit is set once the pull request is merged.
-	MergeCommit string
-}
-
 // Trigger is another run of a workflow.
 type Trigger struct {
 	RunID, Attempt int64
@@ -61,21 +46,39 @@ type Trigger struct {
 	Fork                        bool
 }
 
-// payload is the part of the event's file that is used.
+// payload is the part of the event's file that is used. go-github's types do not
+// serve here: they refuse a push in an organisation, whose repository names it by a
+// string, and a repository with a custom property that is a list.
 type payload struct {
-	Action      string           `json:"action"`
-	Number      int              `json:"number"`
-	Repository  *api.Repository  `json:"repository"`
-	PullRequest *api.PullRequest `json:"pull_request"`
-	Label       *api.Label       `json:"label"`
-	MergeGroup  *api.MergeGroup  `json:"merge_group"`
-	WorkflowRun *api.WorkflowRun `json:"workflow_run"`
-	Release     *struct {
+	Action, Before  string
+	Number          int
+	Forced, Deleted bool
+	Repository      repository
+	Label           struct{ Name string }
+	PullRequest     *pullRequest `json:"pull_request"`
+	MergeGroup      struct {
+		Base string `json:"base_sha"`
+		Ref  string `json:"base_ref"`
+	} `json:"merge_group"`
+	Release struct {
 		Tag string `json:"tag_name"`
-	} `json:"release"`
-	Before  string `json:"before"`
-	Forced  bool   `json:"forced"`
-	Deleted bool   `json:"deleted"`
+	}
+	WorkflowRun *struct {
+		ID                int64
+		Event, Conclusion string
+		Attempt           int64      `json:"run_attempt"`
+		Head              string     `json:"head_sha"`
+		Branch            string     `json:"head_branch"`
+		Repository        repository `json:"head_repository"`
+	} `json:"workflow_run"`
+}
+
+// repository is zero for one that has been deleted.
+type repository struct {
+	ID            int64
+	Owner         struct{ Login string }
+	FullName      string `json:"full_name"`
+	DefaultBranch string `json:"default_branch"`
 }
 
 // ReadEvent reads the runner's variables and the event's file.
@@ -94,11 +97,11 @@ func ReadEvent(runner *githubactions.Action) (*Event, error) {
 	}
 	e := &Event{
 		Name: run.EventName, Action: p.Action, SHA: run.SHA, Ref: run.Ref,
-		DefaultBranch: p.Repository.GetDefaultBranch(),
+		DefaultBranch: p.Repository.DefaultBranch,
 		ServerURL:     strings.TrimSuffix(run.ServerURL, "/"), APIURL: run.APIURL,
 		RunID: run.RunID, Attempt: run.RunAttempt,
-		Label:     p.Label.GetName(),
-		QueueBase: p.MergeGroup.GetBaseSHA(), QueueBranch: strings.TrimPrefix(p.MergeGroup.GetBaseRef(), "refs/heads/"),
+		Label:     p.Label.Name,
+		QueueBase: p.MergeGroup.Base, QueueBranch: strings.TrimPrefix(p.MergeGroup.Ref, "refs/heads/"),
 		Forced: p.Forced, Deleted: p.Deleted,
 	}
 	e.Owner, e.Repo = run.Repo()
@@ -106,47 +109,26 @@ func ReadEvent(runner *githubactions.Action) (*Event, error) {
 		e.Before = p.Before
 	}
 	if p.PullRequest != nil {
-		e.Pull = newPull(p.PullRequest)
+		e.Pull = p.PullRequest.pull()
 		e.Pull.Number = cmp.Or(e.Pull.Number, p.Number)
-		e.Pull.Fork = e.isFork(p.PullRequest.GetHead().GetRepo())
+		e.Pull.Fork = e.isFork(p.PullRequest.Head.Repo)
 	}
-	if p.Release != nil && p.Release.Tag != "" {
+	if p.Release.Tag != "" {
 		e.Ref = "refs/tags/" + p.Release.Tag
 	}
 	if w := p.WorkflowRun; w != nil {
-		head := w.GetHeadRepository()
 		e.Trigger = &Trigger{
-			RunID: w.GetID(), Attempt: int64(w.GetRunAttempt()), Event: w.GetEvent(), Conclusion: w.GetConclusion(),
-			Head: w.GetHeadSHA(), HeadBranch: w.GetHeadBranch(), HeadOwner: head.GetOwner().GetLogin(),
-			HeadRepo: head.GetID(), Fork: e.isFork(head),
+			RunID: w.ID, Attempt: w.Attempt, Event: w.Event, Conclusion: w.Conclusion,
+			Head: w.Head, HeadBranch: w.Branch, HeadOwner: w.Repository.Owner.Login,
+			HeadRepo: w.Repository.ID, Fork: e.isFork(w.Repository),
 		}
 	}
 	return e, nil
 }
 
 // isFork is also true for a repository that has been deleted.
-func (e *Event) isFork(r *api.Repository) bool {
-	return !strings.EqualFold(r.GetFullName(), e.Owner+"/"+e.Repo)
-}
-
-func newPull(p *api.PullRequest) *Pull {
-	pull := &Pull{
-		Number: p.GetNumber(),
-		Head:   p.GetHead().GetSHA(), HeadBranch: p.GetHead().GetRef(), HeadRepo: p.GetHead().GetRepo().GetID(),
-		Base: p.GetBase().GetSHA(), BaseBranch: p.GetBase().GetRef(),
-	}
-	for _, label := range p.Labels {
-		pull.Labels = append(pull.Labels, label.GetName())
-	}
-	if p.MergedAt != nil {
-		pull.MergeCommit = p.GetMergeCommitSHA()
-	}
-	return pull
-}
-
-// HasLabel ignores case, as GitHub does.
-func (p *Pull) HasLabel(name string) bool {
-	return slices.ContainsFunc(p.Labels, func(label string) bool { return strings.EqualFold(label, name) })
+func (e *Event) isFork(r repository) bool {
+	return !strings.EqualFold(r.FullName, e.Owner+"/"+e.Repo)
 }
 
 // Tag is the tag that the run is for, or empty.
