@@ -47,18 +47,28 @@ find_go() {
   return 1
 }
 
+sha256() {
+  if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi
+}
+
 # actions/setup-go would change PATH and GOTOOLCHAIN for the rest of the job.
+# This version need not follow go.mod: Go checks a newer toolchain's sum itself.
 download_go() {
-  local os arch url dir=$RUNNER_TEMP/perfgate-go
+  local version=1.26.7 platform sum dir=$RUNNER_TEMP/perfgate-go
   case $RUNNER_OS-$RUNNER_ARCH in
-    Linux-X64) os=linux arch=amd64 ;;
-    Linux-ARM64) os=linux arch=arm64 ;;
-    macOS-X64) os=darwin arch=amd64 ;;
-    macOS-ARM64) os=darwin arch=arm64 ;;
+    Linux-X64) platform=linux-amd64 sum=ffb5f8de10c62550dfddab66b36b57030721e0a44a3218e9e1181d7b59f121ca ;;
+    Linux-ARM64) platform=linux-arm64 sum=5a4ec883379d51ee9ce1040d5e87f8d35e20387574dd8c947feb01eabc3c1b37 ;;
+    macOS-X64) platform=darwin-amd64 sum=92e8b34bff3c89ab16404c595669ac8cb004cc2f676dcbd1f5b87a6b8def3b47 ;;
+    macOS-ARM64) platform=darwin-arm64 sum=020a1e8224811be75163e920bc77e0926a1390a6aeea19bdcf23f74b9d749f6d ;;
     *) return 1 ;;
   esac
-  url=https://go.dev/dl/go$(sed -n 's/^go //p' "$source_dir/go.mod").$os-$arch.tar.gz
-  mkdir -p "$dir" && curl --fail --silent --show-error --location --retry 3 "$url" | tar -xz -C "$dir" && echo "$dir/go/bin/go"
+  mkdir -p "$dir" || return
+  curl --fail --silent --show-error --location "https://go.dev/dl/go$version.$platform.tar.gz" --retry 3 --output "$dir.tar.gz" || return
+  if [[ $(sha256 <"$dir.tar.gz") != "$sum "* ]]; then
+    echo "The download of Go $version does not have the expected checksum." >&2
+    return 1
+  fi
+  tar -xzf "$dir.tar.gz" -C "$dir" && echo "$dir/go/bin/go"
 }
 
 build() {
