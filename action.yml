@@ -28,7 +28,7 @@ inputs:
     description: Whether to cache the Julia depot and the prepared targets.
     default: "true"
   julia-version:
-    description: "A version of Julia to install. Without it: the Julia on PATH, or else 1.12."
+    description: "A version of Julia to install. Without it: the Julia on PATH, or 1.12 if there is none or only the runner image's newer one."
   binary:
     description: "A perfgate executable of this Action's version. Without it: a cached one, or else one built from the Action's source."
 

@@ -96,7 +96,7 @@ func (s *Step) pullChange(ctx context.Context, store *targets.Store) (change, er
 	if err != nil {
 		return change{}, err
 	}
-	// Under pull_request_target the run's commit is the base's own tip.
+	// Under pull_request_target the run's commit is a branch's own tip.
 	if len(parents) == 2 && parents[1] == pull.Head && s.event.Name != "pull_request_target" {
 		base, err := commit(ctx, store, parents[0])
 		return change{named(base, pull.BaseBranch), named(merge, label), base, true}, err
@@ -106,7 +106,8 @@ func (s *Step) pullChange(ctx context.Context, store *targets.Store) (change, er
 		return change{}, err
 	}
 	baseName := cmp.Or(pull.Base, pull.BaseBranch, s.event.DefaultBranch)
-	if s.event.Name == "pull_request_target" {
+	// On github.com that branch is the default one, whatever the pull request's base.
+	if s.event.Name == "pull_request_target" && s.event.Ref == "refs/heads/"+pull.BaseBranch {
 		baseName = s.event.SHA
 	}
 	var base targets.Revision

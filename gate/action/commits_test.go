@@ -62,6 +62,10 @@ func TestEachEventComparesTheRightCommits(t *testing.T) {
 			r := w.pullEvent("synchronize")
 			return r, expected{baseline: newer, candidate: r.sha}
 		},
+		"cache that is smaller than what was fetched": func(w *world) (*run, expected) {
+			r := w.push().with("cache-size", "1KiB")
+			return r, expected{baseline: w.tip("main"), candidate: r.sha}
+		},
 		"pull request with no test merge": func(w *world) (*run, expected) {
 			fork := w.edit("main")
 			w.edit("topic")
@@ -81,6 +85,14 @@ func TestEachEventComparesTheRightCommits(t *testing.T) {
 		"pull_request_target from a branch of the repository": func(w *world) (*run, expected) {
 			fork, head := w.tip("main"), w.edit("topic")
 			r := w.event("pull_request_target", w.edit("main"), "refs/heads/main", object{"pull_request": githubtest.PullJSON(w.pull())})
+			return r, expected{baseline: fork, candidate: head}
+		},
+		"pull_request_target into another branch than the default": func(w *world) (*run, expected) {
+			fork := w.edit("stable")
+			w.origin.Git("branch", "topic", "stable")
+			head, pull := w.edit("topic"), w.pull()
+			pull.BaseBranch, pull.Base = "stable", w.edit("stable")
+			r := w.event("pull_request_target", w.edit("main"), "refs/heads/main", object{"pull_request": githubtest.PullJSON(pull)})
 			return r, expected{baseline: fork, candidate: head}
 		},
 		"pull request that bumps the version": func(w *world) (*run, expected) {

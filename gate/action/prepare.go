@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,9 +17,6 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/targets"
 )
-
-// fallbackJulia is installed when there is no Julia and none is asked for.
-const fallbackJulia = "1.12"
 
 // outVariable stands in for the input out. act deletes its workspace, so a dry
 // run names a folder that lasts without an edit to the workflow.
@@ -84,9 +81,10 @@ func (s *Step) prepare(ctx context.Context, j *job) error {
 	return errors.Join(s.plan(ctx, j, store), store.Close())
 }
 
+// openStore never trims the cache: the measuring step could not fetch again what was dropped.
 func (s *Step) openStore(ctx context.Context, settings *config.Settings) (*targets.Store, error) {
 	return targets.Open(ctx, targets.Options{
-		Repo: settings.Repo, CacheDir: settings.CacheDir, CacheSize: int64(settings.CacheSize), Remote: s.remote(), Token: s.token,
+		Repo: settings.Repo, CacheDir: settings.CacheDir, CacheSize: math.MaxInt64, Remote: s.remote(), Token: s.token,
 	})
 }
 
@@ -139,7 +137,8 @@ func (s *Step) plan(ctx context.Context, j *job, store *targets.Store) error {
 	if !others && gate.OnlyIgnored(settings, changed, store.Subdir()) {
 		return nil
 	}
-	s.requestJulia(c, settings)
+	s.setOutput("install-julia", s.juliaToInstall(ctx, settings))
+	s.requestCaches(c, settings)
 	return j.prefetch(ctx, store, settings)
 }
 
@@ -218,28 +217,4 @@ func (j *job) prefetch(ctx context.Context, store *targets.Store, settings *conf
 		}
 	}
 	return ctx.Err()
-}
-
-// requestJulia tells the Action's later steps what to install and to cache.
-func (s *Step) requestJulia(c change, settings *config.Settings) {
-	version := s.runner.GetInput("julia-version")
-	if _, err := exec.LookPath(settings.Julia); err != nil && settings.Source("julia") == config.SourceDefault {
-		version = cmp.Or(version, fallbackJulia)
-	}
-	s.setOutput("install-julia", version)
-	if !enabled(s.runner.GetInput("cache")) || s.underAct() {
-		return
-	}
-	depot, _, _ := strings.Cut(s.runner.Getenv("JULIA_DEPOT_PATH"), string(os.PathListSeparator))
-	var folders []string
-	// The registry is left out: an old copy would lack the versions that a change asks for.
-	for _, folder := range []string{"artifacts", "compiled", "packages"} {
-		folders = append(folders, cmp.Or(depot, "~/.julia")+"/"+folder)
-	}
-	s.setOutput("julia", settings.Julia)
-	s.setOutput("depot-folders", strings.Join(folders, "\n"))
-	// The fetched commits are left out: restoring would overwrite this step's.
-	s.setOutput("targets-folders", filepath.Join(settings.CacheDir, "targets")+"\n"+filepath.Join(settings.CacheDir, "runtime"))
-	// What a push prepares as its candidate is the baseline of the next pull requests.
-	s.setOutput("targets-commit", c.trusted.Commit)
 }
