@@ -99,6 +99,9 @@ func open(t *testing.T, options targets.Options, watch ...string) store {
 	if options.CacheDir == "" {
 		options.CacheDir = t.TempDir()
 	}
+	if options.CacheSize == 0 {
+		options.CacheSize = 1 << 30
+	}
 	for _, dir := range watch {
 		before := fingerprint(t, dir)
 		t.Cleanup(func() { equal(t, "the user's files", fingerprint(t, dir), before) })

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/testkit"
 	"github.com/perfgate-jl/perfgate/targets"
 )
 
@@ -114,10 +115,36 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 	mentions(t, err, "typo is not a folder", "--repo")
 }
 
+func TestCacheOfSizeZeroKeepsNoCheckout(t *testing.T) {
+	repo := demo(t)
+	commit(repo, "first")
+	s := store{must(targets.Open(t.Context(), targets.Options{Repo: repo.Dir, CacheDir: t.TempDir()}))(t), t}
+	root := s.checkout("HEAD").Root
+	check(t, s.Close())
+	_, err := os.Stat(root)
+	equal(t, "the checkout is gone", errors.Is(err, fs.ErrNotExist), true)
+}
+
 func TestVariablesOfAGitHookAreIgnored(t *testing.T) {
 	other, repo := demo(t), demo(t)
 	commit(other, "other")
 	want := commit(repo, "wanted")
 	t.Setenv("GIT_DIR", filepath.Join(other.Dir, ".git"))
 	equal(t, "HEAD", readOnly(t, repo).resolve("HEAD").Commit, want)
+}
+
+func TestWorkspaceOfAContainerJobMayBelongToAnotherUser(t *testing.T) {
+	repo, bin := testkit.NewRepo(t), t.TempDir()
+	repo.Write(below("lib/Demo", testkit.Package("Demo", "")))
+	want := commit(repo, "wanted")
+	disowning := "#!/bin/sh\nGIT_TEST_ASSUME_DIFFERENT_OWNER=1 exec '" + testkit.Tool(t, "git") + "' \"$@\"\n"
+	check(t, os.WriteFile(filepath.Join(bin, "git"), []byte(disowning), 0o755))
+	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	options := targets.Options{Repo: filepath.Join(repo.Dir, "lib", "Demo"), CacheDir: t.TempDir()}
+
+	t.Setenv("GITHUB_WORKSPACE", options.Repo)
+	_, err := targets.Open(t.Context(), options)
+	mentions(t, err, "dubious ownership")
+	t.Setenv("GITHUB_WORKSPACE", filepath.Dir(repo.Dir))
+	equal(t, "HEAD", open(t, options).checkout("working-tree").Commit, want)
 }

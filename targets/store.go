@@ -4,7 +4,6 @@
 package targets
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,16 +17,14 @@ import (
 	"github.com/perfgate-jl/perfgate/targets/internal/project"
 )
 
-const defaultCacheSize = 2 << 30
-
 // Options say where a [Store] reads and writes.
 type Options struct {
 	// Repo is the package's folder, at or below the root of a Git working tree.
 	Repo string
 	// CacheDir gets two folders: targets for checkouts and environments, and git
-	// for what was fetched. It defaults to perfgate in the user's cache folder.
+	// for what was fetched.
 	CacheDir string
-	// CacheSize is the size in bytes to which Close trims each; 0 means 2 GiB.
+	// CacheSize is the size in bytes to which Close trims each.
 	CacheSize int64
 	// Logs is the report's logs folder. When it is empty, no log is kept.
 	Logs string
@@ -80,14 +77,10 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 }
 
 func (s *Store) openCaches(repo string) (err error) {
-	dir := s.options.CacheDir
+	dir, limit := s.options.CacheDir, s.options.CacheSize
 	if dir == "" {
-		if dir, err = os.UserCacheDir(); err != nil {
-			return err
-		}
-		dir = filepath.Join(dir, "perfgate")
+		return errors.New("this user has no home folder")
 	}
-	limit := cmp.Or(s.options.CacheSize, defaultCacheSize)
 	if s.prepared, err = cache.Open(filepath.Join(dir, "targets"), limit); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -53,12 +54,26 @@ func (c command) build(ctx context.Context, args ...string) *exec.Cmd {
 	count := 0
 	_, _ = fmt.Sscan(os.Getenv("GIT_CONFIG_COUNT"), &count)
 	quiet := []setting{{"core.fsmonitor", "false"}, {"core.hooksPath", os.DevNull}, {"gc.auto", "0"}, {"maintenance.auto", "false"}}
-	for _, s := range append(quiet, c.config...) {
+	for _, s := range slices.Concat(quiet, c.safeFolders(), c.config) {
 		cmd.Env = append(cmd.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, s.value))
 		count++
 	}
 	cmd.Env = append(cmd.Env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", count))
 	return cmd
+}
+
+// safeFolders trusts a workflow's own workspace. In a container job that belongs
+// to another user, and actions/checkout trusts it for its own step only.
+func (c command) safeFolders() (safe []setting) {
+	workspace := os.Getenv("GITHUB_WORKSPACE")
+	below, err := filepath.Rel(workspace, c.dir)
+	if workspace == "" || err != nil || !filepath.IsLocal(below) {
+		return nil
+	}
+	for ; below != "."; below = filepath.Dir(below) {
+		safe = append(safe, setting{"safe.directory", filepath.Join(workspace, below)})
+	}
+	return append(safe, setting{"safe.directory", workspace})
 }
 
 // run returns the command's output without its last line end.
