@@ -17,7 +17,9 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v7
         with:
-          go-version-file: go.mod
+          # go.mod names the oldest Go that will do, which lacks later fixes.
+          go-version: "1.26"
+          check-latest: true
           cache: false
       - run: .github/archives.sh "$GITHUB_REF_NAME" "$RUNNER_TEMP/archives"
       - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes "$RUNNER_TEMP"/archives/*

@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/BurntSushi/toml"
-
 	"github.com/perfgate-jl/perfgate/gate/config"
 	"github.com/perfgate-jl/perfgate/gate/files"
 )
@@ -44,13 +42,16 @@ func findProject(dir string) (p project, err error) {
 func packageName(dir string) (string, error) {
 	for _, name := range []string{"JuliaProject.toml", "Project.toml"} {
 		file := filepath.Join(dir, name)
-		text, err := files.ReadText(file, files.MaxSettingsBytes)
+		data, err := files.Read(file, files.MaxSettingsBytes)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
 		var declared struct{ Name string }
-		if err = errors.Join(err, toml.Unmarshal(text, &declared)); err != nil {
-			return "", fmt.Errorf("%s: %w", file, err)
+		if err == nil {
+			_, err = files.DecodeTOML(file, data, &declared)
+		}
+		if err != nil {
+			return "", err
 		}
 		if declared.Name != "" {
 			return declared.Name, nil

@@ -2,6 +2,7 @@ package scaffold_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -77,11 +78,36 @@ func TestWorkflowsPassActionlint(t *testing.T) {
 		name := ".github/workflows/" + strings.Repeat("_", i) + filepath.Base(file)
 		repo.Write(map[string]string{name: strings.ReplaceAll(read(t, file), scaffold.Placeholder, "./action")})
 	}
+	for i, workflow := range manualsWorkflows(t) {
+		repo.Write(map[string]string{fmt.Sprintf(".github/workflows/manual-%d.yml", i): strings.ReplaceAll(workflow, scaffold.Placeholder, "./action")})
+	}
 	lint := exec.Command(actionlint)
 	lint.Dir = repo.Dir
 	if out, err := lint.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}
+}
+
+// manualsWorkflows has the workflows that the manual shows or describes. A job or a step gets a workflow around it.
+func manualsWorkflows(t *testing.T) (workflows []string) {
+	root := testkit.Root(t)
+	blocks := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(read(t, root, "README.md")+read(t, root, "docs", "action.md"), -1)
+	if len(blocks) == 0 {
+		t.Error("the manual shows no workflow")
+	}
+	for _, block := range blocks {
+		text := block[1]
+		if strings.HasPrefix(text, "  - ") {
+			text = "steps:\n" + text
+		}
+		if !strings.Contains(text, "jobs:") {
+			text = "on: push\njobs:\n  a:\n    runs-on: ubuntu-latest" + strings.ReplaceAll("\n"+text, "\n", "\n    ")
+		}
+		workflows = append(workflows, text)
+	}
+	// docs/security.md has the reader drop this line.
+	forksOnly := regexp.MustCompile(`.*head_repository.*\n`)
+	return append(workflows, forksOnly.ReplaceAllString(read(t, root, "docs", "examples", "fork-comment.yml"), ""))
 }
 
 func TestNothingIsOverwritten(t *testing.T) {

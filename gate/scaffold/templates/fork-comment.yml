@@ -17,8 +17,8 @@ concurrency: ${{ github.workflow }}-${{ github.event.workflow_run.id }}
 jobs:
   comment:
     if: >-
-      github.event.workflow_run.event == 'pull_request' &&
-      github.event.workflow_run.head_repository.full_name != github.repository
+      github.event.workflow_run.event == 'pull_request'
+      && github.event.workflow_run.head_repository.full_name != github.repository
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
