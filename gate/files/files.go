@@ -2,10 +2,13 @@
 package files
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -18,6 +21,9 @@ const MaxSettingsBytes = 4 << 20
 func Read(path string, limit int64) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
+	case errors.Is(err, syscall.ENOTDIR):
+		// A script named perf is no reason to refuse a package that has no perf/scenarios.toml.
+		return nil, &fs.PathError{Op: "stat", Path: path, Err: fs.ErrNotExist}
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
@@ -49,16 +55,13 @@ func Write(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".perfgate-draft-*")
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(data)
-	if err = errors.Join(err, draft.Chmod(0o644), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
+	draft := filepath.Join(filepath.Dir(path), ".perfgate-draft-"+rand.Text())
+	err := os.WriteFile(draft, data, 0o644)
+	if err == nil {
+		err = os.Rename(draft, path)
 	}
 	if err != nil {
-		_ = os.Remove(draft.Name())
+		_ = os.Remove(draft)
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	return nil

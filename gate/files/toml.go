@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -19,8 +20,9 @@ const (
 	maxKeyBytes  = 512
 )
 
-// tomlText matches comments and the four kinds of string.
-var tomlText = regexp.MustCompile(`#.*|"""(?s:\\.|[^\\])*?"{3,5}|'''(?s:.)*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'`)
+// tomlText matches comments and the four kinds of string. One that is never
+// closed matches too, or the search would go over the same text again and again.
+var tomlText = regexp.MustCompile(`#.*|"""(?s:\\.|[^\\])*?(?:"{3,5}|\\?\z)|'''(?s:.)*?(?:'{3,5}|\z)|"(?:\\.|[^"\\\n])*"?|'[^'\n]*'?`)
 
 // DecodeTOML decodes a file's bytes into v. An error begins with name and the line.
 func DecodeTOML(name string, data []byte, v any) (toml.MetaData, error) {
@@ -31,10 +33,11 @@ func DecodeTOML(name string, data []byte, v any) (toml.MetaData, error) {
 	if err != nil {
 		return toml.MetaData{}, fmt.Errorf("%s: %w", name, err)
 	}
-	if line, err := checkShape(text); err != nil {
+	if line, err := checkTOMLShape(text); err != nil {
 		return toml.MetaData{}, fmt.Errorf("%s:%d: %w", name, line, err)
 	}
-	meta, err := toml.Decode(string(text), v)
+	// The parser would keep a carriage return in a string of several lines.
+	meta, err := toml.Decode(strings.ReplaceAll(string(text), "\r\n", "\n"), v)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		return meta, fmt.Errorf("%s:%d: %s", name, syntax.Position.Line, syntax.Message)
 	}
@@ -44,8 +47,8 @@ func DecodeTOML(name string, data []byte, v any) (toml.MetaData, error) {
 	return meta, nil
 }
 
-// checkShape finds the first line that passes a bound.
-func checkShape(text []byte) (line int, err error) {
+// checkTOMLShape finds the first line that passes a bound.
+func checkTOMLShape(text []byte) (line int, err error) {
 	structure := tomlText.ReplaceAllFunc(text, func(match []byte) []byte {
 		if match[0] == '#' {
 			return nil
@@ -83,8 +86,51 @@ func checkShape(text []byte) (line int, err error) {
 			start = i + 1
 		}
 		if err != nil {
-			return 1 + bytes.Count(structure[:i], []byte("\n")), err
+			return lineAt(structure, i), err
 		}
 	}
 	return 0, nil
+}
+
+// refusal fails to decode from anything.
+type refusal struct{}
+
+// UnmarshalTOML always fails.
+func (*refusal) UnmarshalTOML(any) error { return errors.ErrUnsupported }
+
+// TOMLLine finds the last line that sets a key, or 0, in text that [DecodeTOML]
+// has taken. The parser tells where a key is only in the error for failing to decode it.
+func TOMLLine(text string, key toml.Key) int {
+	var top map[string]toml.Primitive
+	meta, err := toml.Decode(text, &top)
+	if err != nil {
+		return 0
+	}
+	// A dotted key has a position only under its full name.
+	keys := slices.Clone(meta.Keys())
+	if len(key) > 1 {
+		slices.Reverse(keys)
+	}
+	if !slices.ContainsFunc(keys, func(full toml.Key) bool { return slices.Equal(full, key) }) {
+		if i := slices.IndexFunc(keys, func(full toml.Key) bool { return slices.Equal(full[:min(len(full), len(key))], key) }); i >= 0 {
+			key = keys[i]
+		}
+	}
+	value, ok := top[key[0]]
+	if !ok {
+		return 0
+	}
+	for _, part := range key[1:] {
+		rows := make([]map[string]toml.Primitive, 1)
+		if meta.PrimitiveDecode(value, &rows) != nil && meta.PrimitiveDecode(value, &rows[0]) != nil {
+			return 0
+		}
+		for _, row := range rows {
+			if inner, ok := row[part]; ok {
+				value = inner
+			}
+		}
+	}
+	failure, _ := errors.AsType[toml.ParseError](meta.PrimitiveDecode(value, &refusal{}))
+	return failure.Position.Line
 }

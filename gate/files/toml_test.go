@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/BurntSushi/toml"
+
 	"github.com/perfgate-jl/perfgate/gate/files"
 )
 
@@ -23,6 +25,7 @@ func TestDecodeTOMLBounds(t *testing.T) {
 		"closed in text":    {"a = " + strings.Repeat(`["]",`, many), "f.toml:1: nested deeper"},
 		"too large":         {strings.Repeat("\n", files.MaxSettingsBytes+1), "over the limit of 4 MiB"},
 		"syntax":            {"a = 1\nb = \n", "f.toml:2: "},
+		"never closed":      {strings.Repeat(`\"""`+"\n", 100_000), "f.toml:1: "},
 		"in a comment":      {"# " + brackets, ""},
 		"in strings":        {`a = ["\"` + brackets + `", '` + brackets + `', """` + "\n" + brackets + `""""]`, ""},
 		"many fractions":    {"a = [" + strings.Repeat("1.5, ", 100) + "]", ""},
@@ -34,4 +37,37 @@ func TestDecodeTOMLBounds(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
 		}
 	}
+}
+
+func TestTextOfSeveralLinesLosesItsCarriageReturns(t *testing.T) {
+	var values struct{ Reason string }
+	if _, err := files.DecodeTOML("f.toml", []byte("reason = '''a\r\nb'''\r\n"), &values); err != nil || values.Reason != "a\nb" {
+		t.Errorf("got %q, %v", values.Reason, err)
+	}
+}
+
+// The bounds are checked by a scanner of ours, which must see strings and comments where the parser does.
+func FuzzTOML(f *testing.F) {
+	for _, seed := range []string{"", `a = "\\" # "`, `a = '''''''`, `a = """\""""`, "[[a.'b#']]\nc = {d = [1.5]}", "a = \"\"\"\\\n\"\"\""} {
+		f.Add(seed)
+	}
+	deep := strings.Repeat("[", files.MaxTOMLDepth+1) + strings.Repeat("]", files.MaxTOMLDepth+1)
+	f.Fuzz(func(t *testing.T, text string) {
+		var values map[string]any
+		meta, err := files.DecodeTOML("f.toml", []byte(text), &values)
+		if _, unsound := toml.Decode(text, new(map[string]any)); err != nil || unsound != nil {
+			return
+		}
+		for _, key := range meta.Keys() {
+			if line := files.TOMLLine(text, key); line < 0 || line > strings.Count(text, "\n")+1 {
+				t.Errorf("%s is on line %d", key, line)
+			}
+		}
+		if _, err := files.DecodeTOML("f.toml", []byte(text+"\nlast-key = "+deep), &values); err == nil {
+			t.Error("it hides the nesting that follows")
+		}
+		if _, err := files.DecodeTOML("f.toml", []byte(text+"\n# "+deep+"\n"), &values); err != nil && strings.Contains(err.Error(), "nested") {
+			t.Errorf("it makes a comment count: %v", err)
+		}
+	})
 }

@@ -1,0 +1,117 @@
+package files
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Bounds on a JSON file. Two bytes of it can decode to a struct of hundreds, so
+// its size alone does not bound the memory that it takes.
+const (
+	maxJSONDepth   = 100
+	maxJSONEntries = 1_000_000
+	maxJSONObjects = 2_000_000
+	maxJSONValues  = 20_000_000
+)
+
+// DecodeJSON decodes a file's [Text] into v. An error names the line, or the
+// field that has the wrong type.
+func DecodeJSON(text []byte, v any) error {
+	// The decoder would quietly put other characters in a name.
+	if !utf8.Valid(text) {
+		return errors.New("it is not UTF-8 text")
+	}
+	if at, err := checkJSONShape(text); err != nil {
+		return fmt.Errorf("line %d: %w", lineAt(text, at), err)
+	}
+	err := json.Unmarshal(text, v)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d: not JSON: %w", lineAt(text, int(syntax.Offset)-1), err)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s cannot be a JSON %.80s", cmp.Or(strings.ToLower(wrong.Field), "it"), wrong.Value)
+	}
+	return err
+}
+
+func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:max(offset, 0)], []byte("\n")) }
+
+// checkJSONShape finds the first byte that passes a bound.
+func checkJSONShape(text []byte) (at int, err error) {
+	// commas are counted for each array or object that is open.
+	var commas [maxJSONDepth + 1]int
+	depth, objects, values := 0, 0, 0
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '"':
+			for i++; i < len(text) && text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		case '{':
+			if objects++; objects > maxJSONObjects {
+				return i, fmt.Errorf("more objects than the limit of %d", maxJSONObjects)
+			}
+			fallthrough
+		case '[':
+			if depth++; depth > maxJSONDepth {
+				return i, fmt.Errorf("nested deeper than the limit of %d levels", maxJSONDepth)
+			}
+			commas[depth] = 0
+		case '}', ']':
+			depth = max(depth-1, 0)
+		case ',':
+			if commas[depth]++; commas[depth] >= maxJSONEntries {
+				return i, fmt.Errorf("more entries in one array or object than the limit of %d", maxJSONEntries)
+			}
+			if values++; values >= maxJSONValues {
+				return i, fmt.Errorf("more values than the limit of %d", maxJSONValues)
+			}
+		}
+	}
+	return 0, nil
+}
+
+var leadingVersion = regexp.MustCompile(`^\s*\{\s*"schema_version"\s*:\s*"([\w/-]+)"`)
+
+// SchemaVersion is the schema_version of a JSON object. When that comes first,
+// as in perfgate's own files, the rest is not read.
+func SchemaVersion(text []byte) (string, error) {
+	if found := leadingVersion.FindSubmatch(text); found != nil {
+		return string(found[1]), nil
+	}
+	var head struct {
+		SchemaVersion string `json:"schema_version"`
+	}
+	err := DecodeJSON(text, &head)
+	return head.SchemaVersion, err
+}
+
+// CheckJSONKeys refuses a JSON object that has a key besides the valid ones.
+func CheckJSONKeys(text []byte, valid []string) error {
+	var members map[string]json.RawMessage
+	if err := DecodeJSON(text, &members); err != nil {
+		return err
+	}
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		if slices.Contains(valid, key) {
+			continue
+		}
+		err := Unknown("key", key, valid)
+		// A key that is written with escapes is not found.
+		if at := bytes.Index(text, []byte(`"`+key+`"`)); at >= 0 {
+			err = fmt.Errorf("line %d: %w", lineAt(text, at), err)
+		}
+		return err
+	}
+	return nil
+}
