@@ -49,11 +49,25 @@ linters:
           files: ["${base-path}/gate/*.go", "!$test"]
           deny:
             - {pkg: github.com/perfgate-jl/perfgate/render, desc: the pipeline returns a report and the caller renders it}
-        report:
+        leaves:
           list-mode: lax
-          files: ["${base-path}/gate/report/**", "${base-path}/gate/stats/**", "${base-path}/gate/files/**", "!$test"]
+          files: ["${base-path}/gate/stats/**", "${base-path}/gate/files/**", "!$test"]
           deny: &ours
             - {pkg: github.com/perfgate-jl/perfgate, desc: see the table of imports in docs/architecture.md}
+        report:
+          list-mode: lax
+          files: ["${base-path}/gate/report/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/perfgate-jl/perfgate/gate/files
+        scaffold:
+          list-mode: lax
+          files: ["${base-path}/gate/scaffold/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/perfgate-jl/perfgate/gate/config
+            - github.com/perfgate-jl/perfgate/gate/files
+            - github.com/perfgate-jl/perfgate/gate/report
         config:
           list-mode: lax
           files: ["${base-path}/gate/config/**", "!$test"]

@@ -117,6 +117,8 @@ func ruleCells(r report.Rule) []string {
 	shown := ""
 	if r.ReportOnly {
 		shown = "shown only"
+	} else if r.Gated {
+		shown = "gated"
 	}
 	return []string{selected(r.Selector), joined(limits(r.Limits), ceilings, shown)}
 }

@@ -46,6 +46,9 @@ func inert(line string) string {
 	return line
 }
 
+// Plain makes text safe to print as a whole line of a terminal or a CI log.
+func Plain(text string) string { return inert(plain(text)) }
+
 // clip is [plain], with the middle of a long text left out: names that share
 // a prefix differ at the end.
 func clip(text string, length int) string {

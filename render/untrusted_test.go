@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/perfgate-jl/perfgate/gate/policy"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/render"
 	"github.com/perfgate-jl/perfgate/render/internal/sample"
@@ -224,4 +225,25 @@ func TestAbsurdReportsRender(t *testing.T) {
 		}
 		lacks(t, text, "NaN")
 	}
+}
+
+func FuzzSavedReport(f *testing.F) {
+	f.Add(`{"schema_version":"perfgate-report/1","verdict":"failed","comparisons":[{"status":"failed","gated":true}],"profiles":[{"stacks":[{"frames":[1],"value":1}]}]}`)
+	f.Add(`{"schema_version":"perfgate-report/1","targets":[{"label":"a","commit":"abcdef0"},{"label":"b"},{"label":"c"}],
+		"pairings":[{"baselines":["a","c"],"aggregation":"mean","candidate":"b","gated":true}],"policy":{"rules":[{"ceilings":{"time":1}}]},
+		"workloads":[{"id":"w","rounds":[{"readings":{"a":{"time":[1,2]},"b":{"time":[3,0]},"c":{"time":[2]}}}]}]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		r, err := report.Decode([]byte(text))
+		if err != nil {
+			return
+		}
+		for range 2 {
+			safeInALog(t, string(render.Markdown(r))+terminal(r)+string(render.CSV(r)))
+			_, _, _ = render.JUnit(r), render.Notebook(r), render.PartsOf(r)
+			policy.Judge(r)
+		}
+		for i := range r.Profiles {
+			render.Pprof(&r.Profiles[i])
+		}
+	})
 }

@@ -1,10 +1,8 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 
 	"github.com/BurntSushi/toml"
@@ -40,53 +38,10 @@ func (doc *document) through(name string, index, count int) *document {
 
 // at puts the file's name and the key's line before an error.
 func (doc *document) at(key toml.Key, err error) error {
-	if line := doc.line(key); line > 0 {
+	if line := files.TOMLLine(doc.text, key); line > 0 {
 		return fmt.Errorf("%s:%d: %w", FileName, line, err)
 	}
 	return fmt.Errorf("%s: %w", FileName, err)
-}
-
-// refusal fails to decode from anything.
-type refusal struct{}
-
-// UnmarshalTOML always fails.
-func (*refusal) UnmarshalTOML(any) error { return errors.ErrUnsupported }
-
-// line finds the last line that sets a key, or 0. The parser tells where a key
-// is only in the error for failing to decode it.
-func (doc *document) line(key toml.Key) int {
-	var top map[string]toml.Primitive
-	meta, err := toml.Decode(doc.text, &top)
-	if err != nil {
-		return 0
-	}
-	// A dotted key has a position only under its full name.
-	keys := slices.Clone(meta.Keys())
-	if len(key) > 1 {
-		slices.Reverse(keys)
-	}
-	if !slices.ContainsFunc(keys, func(full toml.Key) bool { return slices.Equal(full, key) }) {
-		if i := slices.IndexFunc(keys, func(full toml.Key) bool { return slices.Equal(full[:min(len(full), len(key))], key) }); i >= 0 {
-			key = keys[i]
-		}
-	}
-	value, ok := top[key[0]]
-	if !ok {
-		return 0
-	}
-	for _, part := range key[1:] {
-		rows := make([]map[string]toml.Primitive, 1)
-		if meta.PrimitiveDecode(value, &rows) != nil && meta.PrimitiveDecode(value, &rows[0]) != nil {
-			return 0
-		}
-		for _, row := range rows {
-			if inner, ok := row[part]; ok {
-				value = inner
-			}
-		}
-	}
-	failure, _ := errors.AsType[toml.ParseError](meta.PrimitiveDecode(value, &refusal{}))
-	return failure.Position.Line
 }
 
 // scalar gives a string, number or boolean as a flag would spell it.

@@ -62,7 +62,7 @@ func (s *Settings) applyKey(name string, value any) error {
 		for _, d := range settings {
 			valid = append(valid, d.name)
 		}
-		return unknown("key", name, valid)
+		return files.Unknown("key", name, valid)
 	}
 	if d.is("local") {
 		return fmt.Errorf("%s belongs to one machine or job: give it as --%[1]s or as an input", name)

@@ -186,7 +186,8 @@ func TestSelection(t *testing.T) {
 	testkit.WriteFiles(t, dir, map[string]string{
 		"good.json":  "\ufeff" + head + "\r\n" + `"workloads": ["é", "b"], "baselines": ["v1"], "candidates": ["v2"]}`,
 		"empty.json": head + `"workloads": []}`,
-		"typo.json":  head + `"workload": ["a"]}`,
+		"typo.json":  head + "\n" + `"workload": ["a"]}`,
+		"latin.json": head + "\"workloads\": [\"\xe9\"]}",
 		"other.json": `{"schema_version": "perfgate-report/1", "verdict": "pass"}`,
 	})
 	for _, s := range []*config.Settings{
@@ -196,7 +197,10 @@ func TestSelection(t *testing.T) {
 		same(t, [][]string{{"é", "b"}, {"v1"}, {"flag"}}, [][]string{s.SelectedIDs, s.Baseline, s.Candidate})
 		same(t, "good.json", s.Source("baseline"))
 	}
-	for name, want := range map[string]string{"empty": "selects no workloads", "typo": `"workload"`, "other": "schema_version is"} {
+	for name, want := range map[string]string{
+		"empty": "selects no workloads",
+		"typo":  `line 2: unknown key "workload"; the nearest is "workloads"`, "other": "schema_version is", "latin": "not UTF-8",
+	} {
 		_, err := fromFlags("--selection", filepath.Join(dir, name+".json"))
 		wantError(t, err, want)
 	}

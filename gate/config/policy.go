@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/perfchecker"
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
@@ -16,9 +17,13 @@ func (s *Settings) Policy() report.Policy {
 	// Loading has refused the entries that do not parse.
 	limits, _ := parseRules(s.Limit, setLimit)
 	ceilings, _ := parseRules(s.Ceiling, setCeiling)
-	rules := slices.Concat(s.Rules, limits, ceilings)
+	var shown []report.Rule
 	for _, pattern := range s.ReportOnly {
-		rules = append(rules, report.Rule{Selector: report.Selector{Workload: pattern}, ReportOnly: true})
+		shown = append(shown, report.Rule{Selector: report.Selector{Workload: pattern}, ReportOnly: true})
+	}
+	rules := slices.Concat(s.Rules, limits, ceilings, shown)
+	if s.Source("report-only") == FileName {
+		rules = slices.Concat(shown, s.Rules, limits, ceilings)
 	}
 	strict := s.Strict || s.Profile == perfchecker.ProfileRelease && s.Source("strict") == SourceDefault
 	return report.Policy{Rules: rules, Strict: strict, Accepted: slices.Clone(s.Accepted)}
@@ -64,11 +69,17 @@ func parseValue(metric report.Metric, value string) (float64, error) {
 // joinedEntry matches a METRIC=VALUE that another entry follows.
 var joinedEntry = regexp.MustCompile(`(^|:)\s*(\w*time|bytes|allocations)\s*=[^,:]*,`)
 
+// commaInNumber matches a value such as 2,5% or 1,000.
+var commaInNumber = regexp.MustCompile(`=\s*\d[\d,.]*,\d[^=]*$`)
+
 // parseRules reads entries of the form [PATTERN:]METRIC=VALUE. Commas may join
 // several that have no pattern, since a pattern can have commas of its own.
 func parseRules(entries []string, set bound) ([]report.Rule, error) {
 	var rules []report.Rule
 	for _, entry := range entries {
+		if commaInNumber.MatchString(entry) {
+			return nil, fmt.Errorf("%q has a comma in a number; write 2.5 or 1000", entry)
+		}
 		several := []string{entry}
 		if !strings.Contains(entry, ":") {
 			several = pieces(entry, ",")
@@ -115,5 +126,5 @@ func parseMetric(name string) (report.Metric, error) {
 	for _, metric := range report.Metrics {
 		valid = append(valid, string(metric))
 	}
-	return "", unknown("metric", name, valid)
+	return "", files.Unknown("metric", name, valid)
 }

@@ -51,6 +51,13 @@ func TestFlagsFollowTheFilesRules(t *testing.T) {
 		"--limit", "time=20%").Policy().Rules)
 }
 
+func TestARuleCanGateWhatTheFileOnlyShows(t *testing.T) {
+	const rule = "[[rule]]\nworkload = 'hot'\nreport-only = false"
+	shown, gated := report.Rule{Selector: named("*"), ReportOnly: true}, report.Rule{Selector: named("hot"), Gated: true}
+	same(t, []report.Rule{shown, gated}, load(t, "report-only = '*'\n"+rule).Policy().Rules)
+	same(t, []report.Rule{gated, shown}, load(t, rule, "--report-only", "*").Policy().Rules)
+}
+
 func TestBadEntries(t *testing.T) {
 	for _, c := range [][3]string{
 		{"--limit", "time=5", `"5" is ambiguous: write 5% or 500%`},
@@ -59,7 +66,8 @@ func TestBadEntries(t *testing.T) {
 		{"--limit", "time=NaN", "not a percentage"},
 		{"--limit", "time=1e999%", "not a percentage"},
 		{"--limit", "time=2ms", "not a percentage"},
-		{"--limit", "time=0,5%", "names no metric"},
+		{"--limit", "time=0,5%", "has a comma in a number"},
+		{"--ceiling", "a:allocations=1,000", "has a comma in a number"},
 		{"--limit", "5%", "names no metric"},
 		{"--limit", "tmie=5%", `the nearest is "time"`},
 		{"--limit", "allocs=5%", `the nearest is "allocations"`},

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
 )
 
 // Units, by their lower-case names.
@@ -89,26 +87,5 @@ func (s *Shard) UnmarshalText(text []byte) error {
 
 // String is the inverse of UnmarshalText.
 func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
-
-// unknown is the error for a name that is not among the valid ones.
-func unknown(what, name string, valid []string) error {
-	name = fmt.Sprintf("%.80s", name)
-	nearest := slices.MinFunc(valid, func(a, b string) int { return distance(name, a) - distance(name, b) })
-	const fewEnoughToList = 10
-	if len(valid) > fewEnoughToList {
-		return fmt.Errorf("unknown %s %q; the nearest is %q", what, name, nearest)
-	}
-	return fmt.Errorf("unknown %s %q; the nearest is %q (of %s)", what, name, nearest, strings.Join(valid, ", "))
-}
-
-// distance favours a name that is an abbreviation or a longer form of a valid one.
-func distance(name, valid string) int {
-	name = strings.ToLower(name)
-	edits := 2 * levenshtein.ComputeDistance(name, valid)
-	if stem := strings.TrimSuffix(name, "s"); len(stem) >= 3 && (strings.HasPrefix(valid, stem) || strings.HasPrefix(name, valid)) {
-		return min(edits, 3)
-	}
-	return edits
-}
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

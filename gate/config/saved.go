@@ -68,18 +68,21 @@ var editorKeys = map[string]func(*Settings, json.RawMessage) (string, error){
 		return err == nil
 	}),
 	"uiConfiguration": func(s *Settings, raw json.RawMessage) (string, error) {
-		err := perfchecker.Decode(raw, &s.Saved.File)
-		return s.Saved.File, err
+		file, err := editorPath(raw)
+		s.Saved.File = file
+		return file, err
 	},
-	"scenarioProject": func(s *Settings, raw json.RawMessage) (folder string, err error) {
+	"scenarioProject": func(s *Settings, raw json.RawMessage) (string, error) {
+		folder, err := editorPath(raw)
 		// The default, perf, leaves the choice between perf and perf/controller open.
-		if err = perfchecker.Decode(raw, &folder); filepath.Clean(folder) != "perf" {
+		if filepath.Clean(folder) != "perf" {
 			s.Saved.ScenarioProject = absolute(s.Repo, folder)
 		}
 		return folder, err
 	},
-	"scenarioCatalog": func(_ *Settings, raw json.RawMessage) (file string, err error) {
-		if err = perfchecker.Decode(raw, &file); err == nil && filepath.Clean(file) != filepath.FromSlash("perf/scenarios.toml") {
+	"scenarioCatalog": func(_ *Settings, raw json.RawMessage) (string, error) {
+		file, err := editorPath(raw)
+		if err == nil && filepath.Clean(file) != filepath.FromSlash("perf/scenarios.toml") {
 			err = unused("scenarios are read from perf/scenarios.toml only")
 		}
 		return file, err
@@ -89,28 +92,34 @@ var editorKeys = map[string]func(*Settings, json.RawMessage) (string, error){
 	"testItemSamples":     asMinimum(func(s *Saved) *int { return &s.ItemSamples }, maxItemSamples),
 	"scenarioSamples":     asMinimum(func(s *Saved) *int { return &s.ScenarioSamples }, maxSamples),
 	"gitTargets": func(s *Settings, raw json.RawMessage) (string, error) {
-		err := perfchecker.Decode(raw, &s.Saved.Targets)
+		err := files.DecodeJSON(raw, &s.Saved.Targets)
 		return targetLabels(s.Saved.Targets), cmp.Or(err, perfchecker.CheckTargets(s.Saved.Targets))
 	},
 	"comparisonPolicies": func(s *Settings, raw json.RawMessage) (string, error) {
-		err := perfchecker.Decode(raw, &s.Saved.Policies)
+		err := files.DecodeJSON(raw, &s.Saved.Policies)
 		return policyIDs(s.Saved.Policies), cmp.Or(err, perfchecker.CheckPolicies(s.Saved.Policies))
 	},
+}
+
+// editorPath reads text that may be a path, as the editor saves it on any system.
+func editorPath(raw json.RawMessage) (string, error) {
+	var path string
+	err := files.DecodeJSON(raw, &path)
+	return strings.Replace(strings.ReplaceAll(path, `\`, "/"), "${workspaceFolder}", ".", 1), err
 }
 
 // asSetting takes a key for one of our settings. Since the file travels from one
 // machine to another, a path for which here is false is passed over.
 func asSetting(name, unit string, here func(*Settings, string) bool) func(*Settings, json.RawMessage) (string, error) {
 	return func(s *Settings, raw json.RawMessage) (string, error) {
-		var word string
-		if err := perfchecker.Decode(raw, &word); err != nil {
+		word, err := editorPath(raw)
+		if err != nil {
 			var number json.Number
-			if perfchecker.Decode(raw, &number) != nil {
+			if files.DecodeJSON(raw, &number) != nil {
 				return "", err
 			}
 			word = number.String() + unit
 		}
-		word = strings.TrimPrefix(word, "${workspaceFolder}/")
 		switch {
 		case word == "":
 			return "", unused("it is empty")
@@ -129,7 +138,7 @@ func asTags(field func(*Saved) *[]string) func(*Settings, json.RawMessage) (stri
 		if s.choosesWorkloads() {
 			return "", outranked
 		}
-		err := perfchecker.Decode(raw, field(&s.Saved))
+		err := files.DecodeJSON(raw, field(&s.Saved))
 		return cmp.Or(strings.Join(*field(&s.Saved), ", "), "none"), err
 	}
 }
@@ -137,7 +146,7 @@ func asTags(field func(*Saved) *[]string) func(*Settings, json.RawMessage) (stri
 func asMinimum(field func(*Saved) *int, most int) func(*Settings, json.RawMessage) (string, error) {
 	return func(s *Settings, raw json.RawMessage) (string, error) {
 		count := field(&s.Saved)
-		err := perfchecker.Decode(raw, count)
+		err := files.DecodeJSON(raw, count)
 		return fmt.Sprint("at least ", *count), cmp.Or(err, require(*count >= 1 && *count <= most, "it must be from 1 to %d", most))
 	}
 }
@@ -207,7 +216,7 @@ func (s *Settings) loadEditor() error {
 	}
 	var keys map[string]json.RawMessage
 	if text, err = standardJSON(text); err == nil {
-		err = perfchecker.Decode(text, &keys)
+		err = files.DecodeJSON(text, &keys)
 	}
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -78,4 +79,37 @@ func TestUnsoundSavedConfiguration(t *testing.T) {
 	if _, err := loadSaved(t, map[string]string{config.EditorFile: "{ broken, and none of ours"}); err != nil {
 		t.Error(err)
 	}
+}
+
+func TestTheEditorsPathsAsWindowsSavesThem(t *testing.T) {
+	s, err := loadSaved(t, map[string]string{
+		config.EditorFile: `{"perfchecker.uiConfiguration": "${workspaceFolder}\\größe 1\\ui.json",
+			"perfchecker.suite": "größe 1\\suite.jl", "perfchecker.scenarioProject": "${workspaceFolder}/größe 1"}`,
+		"größe 1/ui.json":  `{"schema_version": "perfchecker-ui-config/1", "selection": {"run_ids": ["a"]}}`,
+		"größe 1/suite.jl": "",
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	folder := filepath.Join(s.Repo, "größe 1")
+	same(t, []string{"a", filepath.Join(folder, "suite.jl"), folder}, append(s.Saved.RunIDs, s.Suite, s.Saved.ScenarioProject))
+}
+
+func FuzzJSONFiles(f *testing.F) {
+	f.Add(`{"perfchecker.analysisTimeout": 1.5, /* a */ "perfchecker.gitTargets": [{"label": "a", "revision": "b"},]}`)
+	f.Add(`{"schema_version": "perfchecker-ui-config/1", "selection": {"run_ids": ["a"]}, "comparisons": [{"id": "p"}]}`)
+	f.Add(`{"schema_version": "perfgate-selection/1", "workloads": ["a"], "baselines": ["v1"]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		if strings.Contains(text, "uiConfiguration") {
+			return
+		}
+		for _, file := range [][2]string{{config.EditorFile}, {config.SavedFile}, {"chosen.json", "selection = 'chosen.json'"}} {
+			s, err := loadSaved(t, map[string]string{file[0]: text, config.FileName: file[1]})
+			if err != nil {
+				wantError(t, err, file[0])
+			} else if s.Threads < 1 || s.Timeout <= 0 {
+				t.Errorf("%s gave %+v", file[0], s.Workers)
+			}
+		}
+	})
 }

@@ -1,8 +1,6 @@
 package config
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 
@@ -30,17 +28,15 @@ func (s *Settings) applySelection() error {
 		return fmt.Errorf("selection: %w", err)
 	}
 	var saved selection
-	if err := json.Unmarshal(data, &saved); err != nil {
+	if err := files.DecodeJSON(data, &saved); err != nil {
 		return fmt.Errorf("%s is not a selection: %w", s.Selection, err)
 	}
 	if saved.SchemaVersion != SelectionVersion {
-		return fmt.Errorf("%s: schema_version is %q, and a selection has %q", s.Selection, saved.SchemaVersion, SelectionVersion)
+		return fmt.Errorf("%s: schema_version is %.80q, and a selection has %q", s.Selection, saved.SchemaVersion, SelectionVersion)
 	}
 	// A misspelt key would quietly widen the selection.
-	strict := json.NewDecoder(bytes.NewReader(data))
-	strict.DisallowUnknownFields()
-	if err := strict.Decode(&saved); err != nil {
-		return fmt.Errorf("%s: %w; the keys are workloads, baselines and candidates", s.Selection, err)
+	if err := files.CheckJSONKeys(data, []string{"schema_version", "workloads", "baselines", "candidates"}); err != nil {
+		return fmt.Errorf("%s: %w", s.Selection, err)
 	}
 	if saved.Workloads != nil && len(saved.Workloads) == 0 {
 		return fmt.Errorf("%s selects no workloads; leave the key out to select all", s.Selection)

@@ -145,7 +145,7 @@ func words(field reflect.Value) []string {
 func (d setting) check(s *Settings) error {
 	field := d.in(s)
 	if choices := pieces(d.Tag.Get("choices"), ","); choices != nil && !slices.Contains(choices, field.String()) {
-		return unknown("value", field.String(), choices)
+		return files.Unknown("value", field.String(), choices)
 	}
 	if list, ok := field.Interface().([]string); ok && slices.Contains(list, "") {
 		return errors.New("an entry is empty")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
@@ -63,7 +64,7 @@ func strayKey(key string, valid []string) error {
 	if _, ok := lookup(key); ok {
 		return fmt.Errorf("%s is a setting of the whole run: move it above the first table", key)
 	}
-	return unknown("key", key, valid)
+	return files.Unknown("key", key, valid)
 }
 
 func inline(value any) string {
@@ -140,6 +141,7 @@ func (s *Settings) addRule(r *row) {
 		}
 	}
 	_, reportOnly := r.values["report-only"]
+	rule.Gated = reportOnly && !rule.ReportOnly
 	r.need("limit, ceiling or report-only", rule.Limits != nil || rule.Ceilings != nil || reportOnly)
 	s.Rules = append(s.Rules, rule)
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Match reports whether a pattern selects a workload's name. A "*" stands for
@@ -10,26 +11,33 @@ import (
 // the next character literal, as all others are. A pattern that matches a
 // group, such as "parse" for "parse/floats", selects everything in it.
 func Match(pattern, name string) bool {
-	p, n := []rune(pattern), []rune(name)
+	// Each rule is tried on each workload, so this goes by bytes and allocates nothing.
 	i, j, star, resume := 0, 0, -1, 0
 	for {
-		switch {
-		case i == len(p) && (j == len(n) || n[j] == '/'):
+		switch more := i < len(pattern) && j < len(name); {
+		case i == len(pattern) && (j == len(name) || name[j] == '/'):
 			return true
-		case i < len(p) && p[i] == '*':
+		case i < len(pattern) && pattern[i] == '*':
 			i++
 			star, resume = i, j
-		case i+1 < len(p) && j < len(n) && p[i] == '\\' && p[i+1] == n[j]:
-			i, j = i+2, j+1
-		case i < len(p) && j < len(n) && p[i] != '\\' && (p[i] == '?' || p[i] == n[j]):
+		case more && pattern[i] == '?':
+			i, j = i+1, nextCharacter(name, j)
+		case more && pattern[i] != '\\' && pattern[i] == name[j]:
 			i, j = i+1, j+1
-		case star >= 0 && resume < len(n):
-			resume++
+		case more && pattern[i] == '\\' && i+1 < len(pattern) && pattern[i+1] == name[j]:
+			i, j = i+2, j+1
+		case star >= 0 && resume < len(name):
+			resume = nextCharacter(name, resume)
 			i, j = star, resume
 		default:
 			return false
 		}
 	}
+}
+
+func nextCharacter(text string, at int) int {
+	_, size := utf8.DecodeRuneInString(text[at:])
+	return at + size
 }
 
 var patternEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`)

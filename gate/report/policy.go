@@ -1,6 +1,10 @@
 package report
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // Policy is everything, besides the evidence and the pairings, that decides a verdict.
 type Policy struct {
@@ -31,6 +35,8 @@ type Rule struct {
 	Ceilings map[Metric]float64 `json:"ceilings,omitempty"`
 	// ReportOnly shows the comparisons without gating on them.
 	ReportOnly bool `json:"report_only,omitempty"`
+	// Gated undoes an earlier rule's ReportOnly.
+	Gated bool `json:"gated,omitempty"`
 }
 
 // Acceptance excuses regressions up to a size. It never excuses a failure.
@@ -71,6 +77,15 @@ type Pairing struct {
 	Candidate   string      `json:"candidate"`
 	// Gated is false for a comparison that is only shown.
 	Gated bool `json:"gated"`
+}
+
+// Label is the baseline of the pairing's comparisons.
+func (p Pairing) Label() string {
+	members := strings.Join(p.Baselines, ", ")
+	if len(p.Baselines) < 2 {
+		return members
+	}
+	return cmp.Or(p.Name, string(cmp.Or(p.Aggregation, AggregateMedian))+"("+members+")")
 }
 
 // SameSides reports whether two pairings set one candidate against the same baselines, combined alike.

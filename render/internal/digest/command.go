@@ -84,11 +84,7 @@ func Revision(r *report.Report, label string) string {
 // members that gave evidence.
 func Pairing(r *report.Report, c Row) report.Pairing {
 	for _, p := range r.Pairings {
-		label := strings.Join(p.Baselines, ", ")
-		if len(p.Baselines) > 1 {
-			label = cmp.Or(p.Name, string(cmp.Or(p.Aggregation, report.AggregateMedian))+"("+label+")")
-		}
-		if p.Candidate == c.Candidate && (label == c.Baseline || c.Baseline == report.CeilingLabel && p.Gated) {
+		if p.Candidate == c.Candidate && (p.Label() == c.Baseline || c.Baseline == report.CeilingLabel && p.Gated) {
 			if len(c.Members) > 0 {
 				p.Baselines = c.Members
 			}
