@@ -73,9 +73,9 @@ type sample struct {
 type bundle struct {
 	manifest
 	definitions definitions
-	samples     []sample
-	diagnostics []diagnostic
-	verified    bool
+	// observations and diagnostics are JSON Lines.
+	observations, diagnostics []byte
+	verified                  bool
 }
 
 // OpenBundle reads the run bundle in a folder, checks its digests, and returns its evidence, not yet judged.
@@ -100,7 +100,7 @@ func NewestBundle(dir string) (string, error) {
 		file := filepath.Join(dir, entry)
 		text, err := files.ReadText(file, report.MaxBytes)
 		if err == nil {
-			err = json.Unmarshal(text, &m)
+			err = files.DecodeJSON(text, &m)
 		}
 		if err != nil {
 			return "", fmt.Errorf("%s: %w", file, err)
@@ -131,35 +131,39 @@ func readBundle(dir string) (*bundle, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w", integrityFile, err)
 	}
-	manifests, errManifest := decodeAll[manifest](contents, BundleFile)
-	lists, errDefinitions := decodeAll[[]definition](contents, definitionsFile)
-	var errSamples, errDiagnostics error
-	b.samples, errSamples = decodeAll[sample](contents, observationsFile)
-	b.diagnostics, errDiagnostics = decodeAll[diagnostic](contents, diagnosticsFile)
-	if err := cmp.Or(errManifest, errDefinitions, errSamples, errDiagnostics); err != nil {
-		return nil, err
+	for name := range contents {
+		if contents[name], err = files.Text(contents[name]); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
 	}
-	if len(manifests) == 1 {
-		b.manifest = manifests[0]
+	b.observations, b.diagnostics = contents[observationsFile], contents[diagnosticsFile]
+	if err := files.DecodeJSON(contents[BundleFile], &b.manifest); err != nil {
+		return nil, fmt.Errorf("%s: %w", BundleFile, err)
 	}
-	b.definitions, err = indexDefinitions(slices.Concat(lists...))
+	var list []definition
+	if err := files.DecodeJSON(contents[definitionsFile], &list); err != nil {
+		return nil, fmt.Errorf("%s: %w", definitionsFile, err)
+	}
+	b.definitions, err = indexDefinitions(list)
 	return b, cmp.Or(checkVersion(b.SchemaVersion, BundleVersion), err, CheckPolicies(b.Plan.Comparisons))
 }
 
-// decodeAll reads the JSON values that follow one another in a file.
-func decodeAll[T any](contents map[string][]byte, name string) ([]T, error) {
-	text, err := files.Text(contents[name])
-	var values []T
-	for decoder := json.NewDecoder(bytes.NewReader(text)); err == nil; {
-		var value T
-		if err = decoder.Decode(&value); err == nil {
-			values = append(values, value)
+// eachRecord passes on the JSON values that follow one another in a file, and keeps none.
+func eachRecord[T any](name string, text []byte, use func(T) error) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	for n := 1; ; n++ {
+		var record T
+		err := decoder.Decode(&record)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = use(record)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: record %d: %w", name, n, err)
 		}
 	}
-	if !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%s: record %d: %w", name, len(values)+1, err)
-	}
-	return values, nil
 }
 
 func verify(integrity []byte, contents map[string][]byte) error {
@@ -172,7 +176,7 @@ func verify(integrity []byte, contents map[string][]byte) error {
 		Algorithm     string
 		Files         []record
 	}
-	if err := json.Unmarshal(integrity, &file); err != nil {
+	if err := files.DecodeJSON(integrity, &file); err != nil {
 		return err
 	}
 	if err := checkVersion(file.SchemaVersion, integrityVersion); err != nil {

@@ -18,8 +18,11 @@ import (
 // OneProcess is why a bundle's comparisons cannot be settled.
 const OneProcess = "a bundle has one process for each target, which cannot tell a change from noise; `perfgate run` can"
 
-// maxTargets bounds those of a bundle, each of which is set against every workload.
-const maxTargets = 500
+// Bounds on a bundle, each of whose targets is set against every workload.
+const (
+	maxTargets = 500
+	maxCells   = 200_000
+)
 
 var (
 	builtIn = map[string]report.Metric{
@@ -52,6 +55,18 @@ type evidence struct {
 	sheets  []*sheet
 	byCase  map[string]*sheet
 	targets []report.Target
+	// explained is true once a workload has an error of its own.
+	explained bool
+}
+
+func (e *evidence) checkSize() error {
+	switch {
+	case len(e.targets) > maxTargets:
+		return fmt.Errorf("its targets are over the limit of %d", maxTargets)
+	case len(e.targets)*len(e.sheets) > maxCells:
+		return fmt.Errorf("its workloads times its targets are over the limit of %d", maxCells)
+	}
+	return nil
 }
 
 func (e *evidence) cell(caseID, label string) (*sheet, *cell) {
@@ -62,7 +77,7 @@ func (e *evidence) cell(caseID, label string) (*sheet, *cell) {
 	}
 	if s.cells[label] == nil {
 		s.cells[label] = &cell{samples: map[report.Metric][]float64{}, sites: map[report.Metric]float64{}, frames: map[string]int{}}
-		if len(e.targets) <= maxTargets && !slices.ContainsFunc(e.targets, func(t report.Target) bool { return t.Label == label }) {
+		if !slices.ContainsFunc(e.targets, func(t report.Target) bool { return t.Label == label }) {
 			e.targets = append(e.targets, report.Target{Label: label, Kind: report.TargetCommit})
 		}
 	}
@@ -87,17 +102,20 @@ func (b *bundle) report() (*report.Report, error) {
 	for _, run := range b.Plan.Runs {
 		s, c := e.cell(b.Suite+"/"+run.PackageID+"/"+run.Feature, run.Label)
 		s.run, s.Name, s.Package, s.Collector, c.key, kinds[run.Label] = run, run.Feature, run.Package, run.Backend, run.Key, run.Kind
-	}
-	for _, o := range b.samples {
-		if err := e.observe(b.definitions, o); err != nil {
+		if err := e.checkSize(); err != nil {
 			return nil, err
 		}
 	}
-	for _, d := range b.diagnostics {
-		e.diagnose(r, d)
+	if err := eachRecord(observationsFile, b.observations, func(o sample) error {
+		return cmp.Or(e.observe(b.definitions, o), e.checkSize())
+	}); err != nil {
+		return nil, err
 	}
-	if len(e.targets) > maxTargets {
-		return nil, fmt.Errorf("its targets are over the limit of %d", maxTargets)
+	if err := eachRecord(diagnosticsFile, b.diagnostics, func(d diagnostic) error {
+		e.diagnose(r, d)
+		return e.checkSize()
+	}); err != nil {
+		return nil, err
 	}
 	r.Targets = describeTargets(e.targets, kinds, b.Runtime.Version)
 	for _, s := range e.sheets {
@@ -106,7 +124,7 @@ func (b *bundle) report() (*report.Report, error) {
 	r.Pairings = e.pairings(r.Targets, b.Plan.Comparisons)
 	if b.State != "complete" {
 		r.Notes = append(r.Notes, fmt.Sprintf("PerfChecker recorded the state of the run as %.80q.", b.State))
-		if !slices.ContainsFunc(b.diagnostics, func(d diagnostic) bool { return d.Severity == "error" && d.Case != "" }) {
+		if !e.explained {
 			r.Verdict, r.Reason = report.VerdictError, "the run in the bundle did not complete"
 		}
 	}
@@ -164,6 +182,7 @@ func (c *cell) addStack(labels []string, otherwise string, bytes float64) {
 }
 
 func (e *evidence) diagnose(r *report.Report, d diagnostic) {
+	e.explained = e.explained || d.Severity == "error" && d.Case != ""
 	cause := report.CauseThrew
 	switch {
 	case d.Rule == "feature.unavailable":

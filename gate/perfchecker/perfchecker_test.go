@@ -90,6 +90,7 @@ func TestProviderResult(t *testing.T) {
 		"needs a dot":                   {"db.reads", "reads"},
 		"does not match its definition": {`"1/s","value":1`, `"ms","value":1`},
 		"has no value":                  {`"value":1`, `"value":null`},
+		"over the limit of 1e+100":      {`"value":1`, `"value":1e308`},
 		"which is not there":            {`1,"measurement_definition":"r/1"`, `1,"measurement_definition":"r/3"`},
 		"in two ways":                   {`1,"measurement_definition":"r/1"`, `1,"measurement_definition":"r/2"`},
 		"must be lower or higher":       {`"id":"r/1"`, `"id":"r/1","preference":"more"`},

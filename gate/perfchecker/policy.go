@@ -26,15 +26,17 @@ type Target struct {
 
 // CheckTargets refuses a target that names nothing.
 func CheckTargets(targets []Target) error {
+	seen := map[[2]string]bool{}
 	for i, t := range targets {
 		switch _, err := semver.NewVersion(cmp.Or(t.Version, "0")); {
 		case strings.TrimSpace(t.Label) == "" || strings.TrimSpace(t.Revision) == "":
 			return fmt.Errorf("target %d needs a label and a revision", i+1)
 		case err != nil:
 			return fmt.Errorf("the compatibility_version of the target %q is %q, not a version", t.Label, t.Version)
-		case slices.ContainsFunc(targets[:i], func(other Target) bool { return other.Label == t.Label && other.Package == t.Package }):
+		case seen[[2]string{t.Package, t.Label}]:
 			return fmt.Errorf("the target label %q is used twice", t.Label)
 		}
+		seen[[2]string{t.Package, t.Label}] = true
 	}
 	return nil
 }
@@ -51,12 +53,13 @@ var aggregations = []report.Aggregation{"", report.AggregateMedian, report.Aggre
 
 // CheckPolicies refuses a policy that could compare nothing.
 func CheckPolicies(policies []Policy) error {
+	seen := map[string]bool{}
 	for i, p := range policies {
 		var err error
 		switch {
 		case p.ID == "":
 			return fmt.Errorf("policy %d needs an id", i+1)
-		case slices.ContainsFunc(policies[:i], func(other Policy) bool { return other.ID == p.ID }):
+		case seen[p.ID]:
 			err = errors.New("its id is used twice")
 		case len(p.Baselines) == 0 || len(p.Candidates) == 0 || slices.Contains(slices.Concat(p.Baselines, p.Candidates), ""):
 			err = errors.New("it needs the labels of its baselines and of its candidates")
@@ -68,6 +71,7 @@ func CheckPolicies(policies []Policy) error {
 		if err != nil {
 			return fmt.Errorf("the policy %q: %w", p.ID, err)
 		}
+		seen[p.ID] = true
 	}
 	return nil
 }

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/stats"
 )
@@ -17,6 +19,8 @@ const (
 	// MaxResultBytes bounds what a provider writes.
 	MaxResultBytes = 32 << 20
 	maxMetrics     = 1000
+	// maxValue keeps sums and ratios finite, without which a report cannot be saved.
+	maxValue = 1e100
 )
 
 // definition says what the observations that name it measure.
@@ -82,6 +86,8 @@ func (index definitions) of(o observation) (definition, error) {
 		return d, fmt.Errorf("an observation of %.80q in %.80q does not match its definition, %.80q in %.80q", o.Metric, o.Unit, d.Metric, d.Unit)
 	case o.Value == nil:
 		return d, fmt.Errorf("an observation of %.80q has no value", o.Metric)
+	case math.Abs(*o.Value) > maxValue:
+		return d, fmt.Errorf("an observation of %.80q is %g, over the limit of %g", o.Metric, *o.Value, maxValue)
 	}
 	return d, nil
 }
@@ -104,7 +110,7 @@ func ParseResult(data []byte, caseID string) (Result, error) {
 		Diagnostics   []diagnostic
 		Warnings      []string
 	}
-	if err := Decode(data, &file); err != nil {
+	if err := files.DecodeJSON(data, &file); err != nil {
 		return Result{}, err
 	}
 	index, err := indexDefinitions(file.Definitions)

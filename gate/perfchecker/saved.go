@@ -9,6 +9,8 @@ import (
 	"iter"
 	"maps"
 	"slices"
+
+	"github.com/perfgate-jl/perfgate/gate/files"
 )
 
 const savedVersion = "perfchecker-ui-config/1"
@@ -33,7 +35,7 @@ func ParseSaved(data []byte) (Saved, error) {
 		Targets     []Target
 		Comparisons []Policy
 	}
-	if err := Decode(data, &file); err != nil {
+	if err := files.DecodeJSON(data, &file); err != nil {
 		return Saved{}, err
 	}
 	if err := checkVersion(file.SchemaVersion, savedVersion); err != nil {

@@ -6,11 +6,11 @@ package perfchecker
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
+
+	"github.com/perfgate-jl/perfgate/gate/files"
 )
 
 // Suite is a feature suite, as the stand-in module declares it.
@@ -87,6 +87,8 @@ type Options struct {
 	TimeTolerance   *float64 `json:"time_tolerance"`
 	MemoryTolerance *float64 `json:"memory_tolerance"`
 	ProfileSeconds  float64  `json:"profile_seconds"`
+	ProfileDelay    float64  `json:"profile_delay"`
+	SampleRate      float64  `json:"sample_rate"`
 	Repetitions     float64  `json:"network_repetitions"`
 
 	ProcessResources bool               `json:"process_resources"`
@@ -95,15 +97,6 @@ type Options struct {
 	RequireExternal  bool               `json:"external_memory_required"`
 	RequireBalance   bool               `json:"require_external_balance"`
 	UpperLimits      map[string]float64 `json:"resource_upper_limits"`
-}
-
-// Decode is [json.Unmarshal], with a value of the wrong type told in the file's own terms.
-func Decode(data []byte, v any) error {
-	err := json.Unmarshal(data, v)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s cannot be a JSON %s", cmp.Or(strings.ToLower(wrong.Field), "it"), wrong.Value)
-	}
-	return err
 }
 
 // ParseSuite reads and checks the stand-in's account of a suite.
@@ -132,10 +125,13 @@ func (f Feature) complete() error {
 		maps.Copy(merged, v.Given)
 		text, err := json.Marshal(merged)
 		if err == nil {
-			err = Decode(text, &v.Options)
+			err = files.DecodeJSON(text, &v.Options)
 		}
 		if err != nil {
 			return err
+		}
+		if o := v.Options; min(o.SampleRate, o.ProfileDelay) < 0 || max(o.SampleRate, o.ProfileDelay) > 1 {
+			return fmt.Errorf("sample_rate is %g and profile_delay %g, and each must be from 0 to 1", o.SampleRate, o.ProfileDelay)
 		}
 	}
 	return nil

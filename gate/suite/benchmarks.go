@@ -54,8 +54,9 @@ func listBenchmarks(ctx context.Context, session *Session, dir string) (Listing,
 	for _, b := range found.Benchmarks {
 		listing.Tasks = append(listing.Tasks, Task{
 			Workload: report.Workload{
-				ID: b.ID, Name: b.Name, Kind: report.KindBenchmark, Tags: b.Tags, Tolerances: b.tolerances(),
-				Location: cmp.Or(env.Locate(b.File, b.Line), env.Locate(request[1], 1)),
+				ID: b.ID, Name: b.Name, Kind: report.KindBenchmark, Tags: b.Tags,
+				Tolerances: tolerances(chosen(b.TimeTolerance, defaultTimeTolerance), chosen(b.MemoryTolerance, defaultMemoryTolerance)),
+				Location:   cmp.Or(env.Locate(b.File, b.Line), env.Locate(request[1], 1)),
 			},
 			Declare: []worker.Request{request},
 			Evals:   b.Evals,
@@ -67,20 +68,27 @@ func listBenchmarks(ctx context.Context, session *Session, dir string) (Listing,
 	return listing, nil
 }
 
-func (b benchmark) tolerances() map[report.Metric]float64 {
-	// An infinite tolerance arrives as null.
-	const unlimited = 1e6
-	tolerances := map[report.Metric]float64{}
-	set := func(tolerance *float64, usual float64, metrics ...report.Metric) {
-		for _, metric := range metrics {
-			if tolerance == nil {
-				tolerances[metric] = unlimited
-			} else if *tolerance != usual {
-				tolerances[metric] = max(*tolerance, 0)
-			}
+// unlimited is the largest tolerance, which stands for an infinite one.
+const unlimited = 1e6
+
+// chosen is a benchmark's tolerance, unless that is the usual one. An infinite one arrives as null.
+func chosen(tolerance *float64, usual float64) *float64 {
+	switch {
+	case tolerance == nil:
+		return new(unlimited)
+	case *tolerance == usual:
+		return nil
+	}
+	return tolerance
+}
+
+// tolerances are a workload's own limits, of which nil sets none.
+func tolerances(time, memory *float64) map[report.Metric]float64 {
+	limits := map[report.Metric]float64{}
+	for metric, tolerance := range map[report.Metric]*float64{report.MetricTime: time, report.MetricBytes: memory, report.MetricAllocations: memory} {
+		if tolerance != nil {
+			limits[metric] = min(max(*tolerance, 0), unlimited)
 		}
 	}
-	set(b.TimeTolerance, defaultTimeTolerance, report.MetricTime)
-	set(b.MemoryTolerance, defaultMemoryTolerance, report.MetricBytes, report.MetricAllocations)
-	return tolerances
+	return limits
 }

@@ -38,27 +38,30 @@ var (
 	scenarioHeader = regexp.MustCompile(`^\s*\[\[\s*scenarios\s*\]\]`)
 )
 
-// ReadCatalog returns the scenarios of the package at dir; none when it has no catalog.
-func ReadCatalog(dir string) ([]Scenario, error) {
+// readCatalog reads that of the package at dir, and is empty when there is none.
+func readCatalog(dir string) (found catalog, err error) {
 	text, err := files.ReadText(filepath.Join(dir, CatalogFile), files.MaxSettingsBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return catalog{}, nil
 	}
-	var found catalog
 	var meta toml.MetaData
 	if err == nil {
 		meta, err = files.DecodeTOML(CatalogFile, text, &found)
 	}
-	if err != nil {
-		return nil, err
+	if err == nil {
+		found.notes, err = strayKeys(meta.Undecoded(), string(text))
 	}
-	if err = misspelt(meta.Undecoded(), string(text)); err == nil {
+	if err == nil {
 		err = found.check(string(text))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", CatalogFile, err)
+		return catalog{}, err
 	}
-	return found.Scenarios, nil
+	return found, nil
+}
+
+func catalogError(line int, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", CatalogFile, line, fmt.Errorf(format, args...))
 }
 
 // catalogKeys are the valid keys at the top level, and in a scenario.
@@ -67,35 +70,41 @@ var catalogKeys = [][]string{
 	{"id", "source", "factory", "implementation", "parameters", "fixtures", "requirements", "collectors", "repeatable"},
 }
 
-// misspelt refuses an unknown key that is nearly a valid one. The format allows all others.
-func misspelt(unknown []toml.Key, text string) error {
+// maxStrayKeys bounds those that get a note, since finding a key's line takes a pass over the file.
+const maxStrayKeys = 3
+
+// strayKeys refuses an unknown key that is nearly a valid one. The format allows all others, which get a note.
+func strayKeys(unknown []toml.Key, text string) (notes []string, err error) {
+	seen := map[string]bool{}
 	for _, key := range unknown {
-		if len(key) > len(catalogKeys) || len(key) == 2 && key[0] != "scenarios" {
+		if len(key) > len(catalogKeys) || len(key) == 2 && key[0] != "scenarios" || seen[key.String()] {
 			continue
 		}
+		seen[key.String()] = true
 		name, valid := key[len(key)-1], catalogKeys[len(key)-1]
-		near := slices.IndexFunc(valid, func(v string) bool { return levenshtein.ComputeDistance(name, v) <= len(v)/3 })
-		if near < 0 || slices.Contains(valid, name) {
+		misspelt := slices.ContainsFunc(valid, func(v string) bool { return levenshtein.ComputeDistance(name, v) <= len(v)/3 })
+		if slices.Contains(valid, name) || !misspelt && len(notes) == maxStrayKeys {
 			continue
 		}
-		line := 1
-		if at := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `["']?\s*[=\].]`).FindStringIndex(text); at != nil {
-			line += strings.Count(text[:at[0]], "\n")
+		stray := catalogError(files.TOMLLine(text, key), "%w", files.Unknown("key", name, valid))
+		if misspelt {
+			return nil, stray
 		}
-		return fmt.Errorf("line %d: unknown key %q; the nearest is %q", line, name, valid[near])
+		notes = append(notes, stray.Error()+". It is ignored.")
 	}
-	return nil
+	return notes, nil
 }
 
 type catalog struct {
 	Version   string `toml:"schema_version"`
 	Scenarios []Scenario
+	notes     []string
 }
 
 // check fills in the defaults and lines of a catalog that was read from text.
 func (catalog catalog) check(text string) error {
 	if catalog.Version != catalogVersion {
-		return fmt.Errorf("schema_version is %q, and must be %q", catalog.Version, catalogVersion)
+		return fmt.Errorf("%s: schema_version is %.80q, and must be %q", CatalogFile, catalog.Version, catalogVersion)
 	}
 	var headers []int
 	for i, line := range strings.Split(text, "\n") {
@@ -113,13 +122,13 @@ func (catalog catalog) check(text string) error {
 		key := [2]string{s.ID, s.Implementation}
 		switch {
 		case s.ID == "" || s.Source == "":
-			return fmt.Errorf("line %d: a scenario needs an id and a source", s.Line)
+			return catalogError(s.Line, "a scenario needs an id and a source")
 		case !factoryName.MatchString(s.Factory):
-			return fmt.Errorf("line %d: the factory %q is not a Julia name, such as Cases.sorting", s.Line, s.Factory)
+			return catalogError(s.Line, "the factory %q is not a Julia name, such as Cases.sorting", s.Factory)
 		case seen[key]:
-			return fmt.Errorf("line %d: the scenario %q is declared twice with the implementation %q", s.Line, s.ID, s.Implementation)
+			return catalogError(s.Line, "the scenario %q is declared twice with the implementation %q", s.ID, s.Implementation)
 		case slices.ContainsFunc(s.Requirements, func(name string) bool { return strings.TrimSpace(name) == "" }):
-			return fmt.Errorf("line %d: a requirement of %q is blank", s.Line, s.ID)
+			return catalogError(s.Line, "a requirement of %q is blank", s.ID)
 		}
 		seen[key] = true
 	}

@@ -24,7 +24,8 @@ func catalogOf(t *testing.T, text string) ([]Scenario, error) {
 	t.Helper()
 	dir := t.TempDir()
 	testkit.WriteFiles(t, dir, map[string]string{CatalogFile: text})
-	return ReadCatalog(dir)
+	found, err := readCatalog(dir)
+	return found.Scenarios, err
 }
 
 func TestACatalogReadsAlikeHoweverItWasSaved(t *testing.T) {
@@ -40,10 +41,10 @@ func TestACatalogReadsAlikeHoweverItWasSaved(t *testing.T) {
 
 func TestACatalogsErrorsNameTheCause(t *testing.T) {
 	for _, c := range [][3]string{
-		{"collectors", "factroy", `line 7: unknown key "factroy"; the nearest is "factory"`},
-		{"scenarios", "scenario", `line 4: unknown key "scenario"; the nearest is "scenarios"`},
+		{"collectors", "factroy", `scenarios.toml:7: unknown key "factroy"; the nearest is "factory"`},
+		{"scenarios", "scenario", `scenarios.toml:4: unknown key "scenario"; the nearest is "scenarios"`},
 		{"catalog/1", "catalog/2", `must be "perfchecker-scenario-catalog/1"`},
-		{`source = "cases.jl"`, "", "line 4: a scenario needs an id and a source"},
+		{`source = "cases.jl"`, "", "scenarios.toml:4: a scenario needs an id and a source"},
 		{`collectors = ["benchmark"]`, `factory = "f()"`, "is not a Julia name"},
 	} {
 		if _, err := catalogOf(t, strings.ReplaceAll(cleanCatalog, c[0], c[1])); err == nil || !strings.Contains(err.Error(), c[2]) {
@@ -63,4 +64,21 @@ func FuzzCatalog(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAnIgnoredKeyIsNotedWithItsOwnLine(t *testing.T) {
+	dir := t.TempDir()
+	testkit.WriteFiles(t, dir, map[string]string{CatalogFile: "# params = {}\n" + strings.Replace(cleanCatalog, "description", "params", 1)})
+	found, err := readCatalog(dir)
+	if err != nil || len(found.notes) != 1 || !strings.HasPrefix(found.notes[0], `perf/scenarios.toml:9: unknown key "params"; the nearest is "parameters"`) {
+		t.Errorf("got %q, %v", found.notes, err)
+	}
+}
+
+func TestAFileNamedLikeASuitesFolderIsNoSuite(t *testing.T) {
+	dir := t.TempDir()
+	testkit.WriteFiles(t, dir, map[string]string{"perf": "#!/bin/sh", "benchmark": "#!/bin/sh"})
+	if formats, err := Find(dir, Options{}); formats != nil || err != nil {
+		t.Errorf("got %v, %v", formats, err)
+	}
 }

@@ -38,11 +38,23 @@ var collectors = map[string]collector{
 	"network":       {reuses: true},
 }
 
+// Collectors returns the first Julia 1.x that has each collector; 0 stands for all.
+func Collectors() map[string]int {
+	since := map[string]int{}
+	for name, c := range collectors {
+		since[name] = c.sinceMinor
+	}
+	return since
+}
+
 // Bounds on how long a feature is profiled, in seconds.
 const (
 	usualProfile   = 0.5
 	longestProfile = 30
 )
+
+// idleOptions are those of PerfChecker's profiles that perfgate's do not have.
+var idleOptions = []string{"targets", "track", "profile_buffer", "profile_repetitions", "max_stack_depth", "max_profile_stacks"}
 
 var definesWorkload = regexp.MustCompile(`^\s*(@\w+\s+)*(function\s+|const\s+)?perf_workload\b`)
 
@@ -60,16 +72,20 @@ func featureTask(site Site, id string, f *perfchecker.Feature, v *perfchecker.Va
 	task := Task{
 		Workload: report.Workload{
 			ID: id, Kind: report.KindFeature, Collector: f.Collector, Key: v.Key, Tags: v.Options.Tags, Verified: f.Oracle.Required,
-			Location: locate(site, v.Entrypoint, definesWorkload),
-			Tolerances: benchmark{
-				TimeTolerance:   cmp.Or(v.Options.TimeTolerance, new(defaultTimeTolerance)),
-				MemoryTolerance: cmp.Or(v.Options.MemoryTolerance, new(defaultMemoryTolerance)),
-			}.tolerances(),
+			Location:   locate(site, v.Entrypoint, definesWorkload),
+			Tolerances: tolerances(v.Options.TimeTolerance, v.Options.MemoryTolerance),
 		},
-		Declare:    []worker.Request{request},
-		FreshState: state == "fresh",
-		Stacks:     c.stacks,
-		StacksFor:  time.Duration(min(cmp.Or(v.Options.ProfileSeconds, usualProfile), longestProfile) * float64(time.Second)),
+		Declare:     []worker.Request{request},
+		FreshState:  state == "fresh",
+		Stacks:      c.stacks,
+		StacksFor:   time.Duration(min(cmp.Or(v.Options.ProfileSeconds, usualProfile), longestProfile) * float64(time.Second)),
+		StacksRate:  v.Options.SampleRate,
+		StacksDelay: time.Duration(v.Options.ProfileDelay * float64(time.Second)),
+	}
+	for _, option := range idleOptions {
+		if c.stacks != "" && (f.Given[option] != nil || v.Given[option] != nil) {
+			task.Note("Its option " + option + " has no effect.")
+		}
 	}
 	if asked := int(v.Options.Threads); asked > 0 && asked != site.Spec.Threads {
 		task.Note(fmt.Sprintf("It asks for %d threads and ran with %d, as all workloads of a run do; --threads sets that.", asked, site.Spec.Threads))

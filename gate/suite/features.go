@@ -25,6 +25,8 @@ type Features struct {
 	Measured string
 }
 
+var notInWord = regexp.MustCompile(`\W`)
+
 // formats gives each package of the suite one, since each has its own environment.
 func (f *Features) formats(dir string, options Options) []Format {
 	if f == nil {
@@ -39,7 +41,7 @@ func (f *Features) formats(dir string, options Options) []Format {
 	for i := range f.Suite.Packages {
 		format, part := shared, featurePackage{Features: f, Package: &f.Suite.Packages[i]}
 		if len(f.Suite.Packages) > 1 {
-			format.Name += "-" + regexp.MustCompile(`\W`).ReplaceAllString(part.ID, "_")
+			format.Name += "-" + notInWord.ReplaceAllString(part.ID, "_")
 		}
 		if format.Project = options.Project; format.Project == "" && part.Environment != "." {
 			format.Project = part.Environment
@@ -143,20 +145,7 @@ func (p featurePackage) version(site Site) string {
 }
 
 // VersionIn is that of the package in a folder, which may be relative to dir. It is empty when there is none.
-func VersionIn(dir, folder string) string {
-	var project struct{ Version string }
-	for _, name := range []string{"Project.toml", "JuliaProject.toml"} {
-		readTOML(filepath.Join(within(dir, folder), name), &project)
-	}
-	return project.Version
-}
-
-// readTOML leaves v as it is when the file is missing or unsound, which Pkg reports.
-func readTOML(name string, v any) {
-	if text, err := files.Read(name, files.MaxSettingsBytes); err == nil {
-		_, _ = files.DecodeTOML(name, text, v)
-	}
-}
+func VersionIn(dir, folder string) string { return readProject(within(dir, folder)).Version }
 
 func (p featurePackage) list(_ context.Context, session *Session, _ string) (Listing, error) {
 	var listing Listing

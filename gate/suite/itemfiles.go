@@ -2,7 +2,6 @@ package suite
 
 import (
 	"cmp"
-	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -11,63 +10,67 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/perfgate-jl/perfgate/gate/files"
 )
 
-const itemConfigFile = "JuliaTestItems.toml"
+const (
+	itemConfigFile = "JuliaTestItems.toml"
+	maxSourceBytes = 256 << 20
+)
 
 var (
 	itemMacro      = regexp.MustCompile(`@test(item|module|snippet|setup)\b`)
 	skippedFolders = []string{".git", ".svn", ".hg", "node_modules"}
 )
 
-// itemConfig admits files below the folder that holds it.
+// itemConfig admits files below the folder that holds it, which is depth folders below the package.
 type itemConfig struct {
-	include, exclude gitignore.Matcher
+	depth            int
+	Include, Exclude []string
 }
 
 func (c itemConfig) admits(file []string) bool {
-	return (c.include == nil || c.include.Match(file, false)) && (c.exclude == nil || !c.exclude.Match(file, false))
+	matches := func(glob string) bool { return matchesItemGlob(glob, path.Join(file[c.depth:]...)) }
+	return (len(c.Include) == 0 || slices.ContainsFunc(c.Include, matches)) && !slices.ContainsFunc(c.Exclude, matches)
 }
 
-func readItemConfig(root string, folder []string) (itemConfig, error) {
-	name := path.Join(path.Join(folder...), itemConfigFile)
-	text, err := files.ReadText(filepath.Join(root, name), files.MaxSettingsBytes)
-	if errors.Is(err, fs.ErrNotExist) {
-		return itemConfig{}, nil
+// itemGlob puts TestItemRunner's globs in doublestar's terms. Braces are literal
+// in them, and ** crosses folders even inside a name.
+var itemGlob = strings.NewReplacer("{", `\{`, "}", `\}`, "**/", "**/", "**", "{*,*/**/*}")
+
+// matchesItemGlob follows TestItemRunner, which unlike Git does not take a
+// folder's name for the files in it unless a slash follows.
+func matchesItemGlob(glob, file string) bool {
+	glob, folder := strings.CutSuffix(strings.ReplaceAll(glob, `\`, "/"), "/")
+	if !strings.Contains(glob, "/") {
+		glob = "**/" + glob
 	}
-	var globs struct{ Include, Exclude []string }
+	if glob = itemGlob.Replace(strings.TrimPrefix(glob, "/")); folder {
+		glob += "/**/*"
+	}
+	return doublestar.MatchUnvalidated(glob, file)
+}
+
+func readItemConfig(root string, folder []string, entries []fs.DirEntry) (itemConfig, error) {
+	config := itemConfig{depth: len(folder)}
+	i := slices.IndexFunc(entries, func(entry fs.DirEntry) bool { return strings.EqualFold(entry.Name(), itemConfigFile) })
+	if i < 0 {
+		return config, nil
+	}
+	name := path.Join(path.Join(folder...), entries[i].Name())
+	data, err := files.Read(filepath.Join(root, name), files.MaxSettingsBytes)
 	if err == nil {
-		_, err = files.DecodeTOML(name, text, &globs)
+		_, err = files.DecodeTOML(name, data, &config)
 	}
-	if err != nil {
-		return itemConfig{}, err
-	}
-	matcher := func(globs []string) gitignore.Matcher {
-		if len(globs) == 0 {
-			return nil
-		}
-		patterns := make([]gitignore.Pattern, len(globs))
-		for i, glob := range globs {
-			patterns[i] = gitignore.ParsePattern(strings.TrimPrefix(glob, "./"), folder)
-		}
-		return gitignore.NewMatcher(patterns)
-	}
-	return itemConfig{include: matcher(globs.Include), exclude: matcher(globs.Exclude)}, nil
+	return config, err
 }
 
 // isPackage tells a nested package from a mere environment, such as test/.
 func isPackage(dir string) bool {
-	for _, name := range []string{"JuliaProject.toml", "Project.toml"} {
-		var project struct{ Name string }
-		if text, err := files.Read(filepath.Join(dir, name), files.MaxSettingsBytes); err == nil {
-			_, err = files.DecodeTOML(name, text, &project)
-			return err == nil && project.Name != "" && files.Exists(dir, "src", project.Name+".jl")
-		}
-	}
-	return false
+	name := readProject(dir).Name
+	return name != "" && files.Exists(dir, "src", name+".jl")
 }
 
 // itemFiles lists the Julia files below root that may hold test items or their
@@ -78,7 +81,7 @@ func itemFiles(root string, folder []string, configs []itemConfig) ([]string, er
 	if err != nil {
 		return nil, err
 	}
-	config, err := readItemConfig(root, folder)
+	config, err := readItemConfig(root, folder, entries)
 	if err != nil {
 		return nil, err
 	}
@@ -92,8 +95,12 @@ func itemFiles(root string, folder []string, configs []itemConfig) ([]string, er
 			below, err = append(below, found...), cmp.Or(err, deeper)
 		case entry.IsDir() || !strings.EqualFold(filepath.Ext(name), ".jl"):
 		case !slices.ContainsFunc(configs, func(c itemConfig) bool { return !c.admits(file) }):
-			// A link that leads nowhere holds no items.
-			if text, _ := os.ReadFile(filepath.Join(dir, name)); itemMacro.Match(text) {
+			// A link that leads nowhere, or to a device, holds no items.
+			if info, _ := os.Stat(filepath.Join(dir, name)); info == nil || !info.Mode().IsRegular() {
+				continue
+			}
+			text, unread := files.Read(filepath.Join(dir, name), maxSourceBytes)
+			if err = cmp.Or(err, unread); itemMacro.Match(text) {
 				here = append(here, path.Join(file...))
 			}
 		}

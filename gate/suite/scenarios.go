@@ -14,8 +14,8 @@ import (
 )
 
 func findScenarios(dir string, options Options) (*Format, error) {
-	scenarios, err := ReadCatalog(dir)
-	if len(scenarios) == 0 {
+	found, err := readCatalog(dir)
+	if len(found.Scenarios) == 0 {
 		return nil, err
 	}
 	format := &Format{
@@ -23,14 +23,14 @@ func findScenarios(dir string, options Options) (*Format, error) {
 		Project: options.Project, Static: true, List: listScenarios,
 	}
 	for _, project := range []string{"perf", "perf/controller"} {
-		if format.Project == "" && hasProject(dir, project) {
+		if format.Project == "" && projectFile(filepath.Join(dir, project)) != "" {
 			format.Project = project
 		}
 	}
-	for _, s := range scenarios {
+	for _, s := range found.Scenarios {
 		for _, file := range slices.Concat([]string{s.Source}, s.Fixtures) {
 			if !files.Exists(inCatalog(dir, file)) {
-				return nil, fmt.Errorf("%s: line %d: the scenario %q names %s, which does not exist", CatalogFile, s.Line, s.ID, file)
+				return nil, catalogError(s.Line, "the scenario %q names %s, which does not exist", s.ID, file)
 			}
 		}
 	}
@@ -38,24 +38,21 @@ func findScenarios(dir string, options Options) (*Format, error) {
 }
 
 func inCatalog(dir, file string) string {
-	if filepath.IsAbs(file) {
-		return file
-	}
-	return filepath.Join(dir, filepath.Dir(CatalogFile), file)
+	return within(filepath.Join(dir, filepath.Dir(CatalogFile)), file)
 }
 
 func listScenarios(_ context.Context, session *Session, dir string) (Listing, error) {
-	scenarios, err := ReadCatalog(dir)
+	found, err := readCatalog(dir)
 	if err != nil {
 		return Listing{}, &report.Problem{Cause: report.CauseThrew, Message: err.Error()}
 	}
 	implementations := map[string]int{}
-	for _, s := range scenarios {
+	for _, s := range found.Scenarios {
 		implementations[s.ID]++
 	}
-	var listing Listing
+	listing := Listing{Notes: found.notes}
 	env := session.Site.Spec.Env
-	for _, s := range scenarios {
+	for _, s := range found.Scenarios {
 		parameters, err := toml.Marshal(s.Parameters)
 		if err != nil {
 			return Listing{}, err

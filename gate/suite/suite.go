@@ -4,10 +4,8 @@ package suite
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"time"
 
-	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/perfchecker"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/worker"
@@ -35,6 +33,10 @@ type Task struct {
 	// Stacks, when set, is a profile to record on every target, for StacksFor.
 	Stacks    report.ProfileKind
 	StacksFor time.Duration
+	// StacksRate is the share of allocations to record, and StacksDelay the time
+	// between two samples. Zero leaves either to the profiler.
+	StacksRate  float64
+	StacksDelay time.Duration
 	// Problem is set when it is known without running that the task cannot run.
 	Problem *report.Problem
 }
@@ -116,8 +118,3 @@ func Find(dir string, options Options) ([]Format, error) {
 
 // Dirs are the folders that usually hold a package's suites, and their helpers.
 var Dirs = []string{"benchmark", "perf", "test"}
-
-func hasProject(path ...string) bool {
-	dir := filepath.Join(path...)
-	return files.Exists(dir, "Project.toml") || files.Exists(dir, "JuliaProject.toml")
-}

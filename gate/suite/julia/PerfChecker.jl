@@ -16,8 +16,10 @@ const Options = Dict{Symbol,Any}
 check(holds::Bool, message::String)::Nothing = holds ? nothing : throw(ArgumentError(message))
 
 function check_unique(names::Vector, what::String)::Nothing
+    seen = Set{Any}()
     for name in names
-        check(count(==(name), names) == 1, "the $what $name is used twice")
+        check(name ∉ seen, "the $what $name is used twice")
+        push!(seen, name)
     end
     return nothing
 end

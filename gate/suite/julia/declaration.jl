@@ -16,7 +16,8 @@ function provide(shelf::String, name::String, source::String)::Module
 end
 
 plain(value::Union{Bool,Nothing})::Union{Bool,Nothing} = value
-plain(value::Real)::Float64 = Float64(value)
+# JSON has no infinity, and a limit of `Inf` must not arrive as none or as zero.
+plain(value::Real)::Float64 = clamp(Float64(value), -floatmax(), floatmax())
 plain(values::Union{AbstractVector,AbstractSet,Tuple})::Vector{Any} = Any[plain(value) for value in values]
 plain(record::Union{AbstractDict,NamedTuple})::Reply = Reply(string(name) => plain(value) for (name, value) in pairs(record))
 
