@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/perfgate-jl/perfgate/gate"
@@ -71,7 +72,7 @@ func (v *bisectVerb) Run(ctx context.Context, c *console) error {
 		return ctx.Err()
 	}
 	if found.Suspects == nil && r.Verdict == report.VerdictError {
-		return fmt.Errorf("%s", render.Headline(r))
+		return errors.New(render.Headline(r))
 	}
 	render.BisectAnswer(c.Stdout, found.Regressions, found.Suspects, found.Change)
 	if len(found.Suspects) != 1 {

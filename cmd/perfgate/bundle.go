@@ -28,7 +28,7 @@ func openBundle(_ context.Context, c *console, v *reportVerb, path string, _ []b
 	if err != nil {
 		return err
 	}
-	if err := v.rejudge(c, r); err != nil {
+	if _, err := c.amendPolicy(r); err != nil {
 		return err
 	}
 	policy.Judge(r)

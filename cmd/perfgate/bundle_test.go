@@ -49,12 +49,7 @@ func TestReportOpensABundle(t *testing.T) {
 	if got := ask(t.Context(), "report", reports, "--out", out); got.code != 0 || !strings.Contains(got.stdout, "one process for each target") {
 		t.Fatalf("got %+v", got)
 	}
-	saved := savedBytes(t, filepath.Join(out, "report.json"))
-	testkit.ValidateReport(t, saved)
-	r, err := report.Decode(saved)
-	if err != nil {
-		t.Fatal(err)
-	}
+	r := savedRun(t, out)
 	worst := r.Comparisons[0]
 	if r.Verdict != report.VerdictInconclusive || worst.Baseline != "1.10.0" || math.Abs(*worst.Ratio-1.5) > 1e-9 || math.Abs(*worst.BaselineValue-4000) > 1e-6 {
 		t.Errorf("the verdict is %s, and the worst row %+v", r.Verdict, worst)

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"fmt"
-
-	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/policy"
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
@@ -28,16 +25,12 @@ Examples:
 func (v *mergeVerb) Run(c *console) error {
 	shards := make([]*report.Report, len(v.Paths))
 	for i, given := range v.Paths {
-		path, err := savedFile(given)
+		path, data, err := readSaved(given)
+		if err == nil {
+			shards[i], err = decodeRun(path, data)
+		}
 		if err != nil {
 			return err
-		}
-		data, err := files.ReadText(path, report.MaxBytes)
-		if err != nil {
-			return err
-		}
-		if shards[i], err = report.Decode(data); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
 		}
 	}
 	whole, err := policy.Merge(shards)

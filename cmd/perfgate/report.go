@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -60,26 +59,28 @@ func registerOpener(schema, name string, open opener) {
 }
 
 func (v *reportVerb) Run(ctx context.Context, c *console) error {
-	path, err := savedFile(v.Path)
+	path, data, err := readSaved(v.Path)
 	if err != nil {
 		return err
 	}
-	data, err := files.ReadText(path, report.MaxBytes)
+	schema, err := files.SchemaVersion(data)
 	if err != nil {
-		return err
-	}
-	var head struct {
-		SchemaVersion string `json:"schema_version"`
-	}
-	if err := json.Unmarshal(data, &head); err != nil {
 		return fmt.Errorf("%s is not a saved run in JSON: %w", path, err)
 	}
-	open, ok := openers[head.SchemaVersion]
+	open, ok := openers[schema]
 	if !ok {
 		known := strings.Join(slices.Sorted(maps.Keys(openers)), ", ")
-		return fmt.Errorf("%s has schema_version %.80q; this perfgate reads %s", path, head.SchemaVersion, known)
+		return fmt.Errorf("%s has schema_version %.80q; this perfgate reads %s", path, schema, known)
 	}
 	return open(ctx, c, v, path, data)
+}
+
+// readSaved reads a saved file, which may be given by its folder.
+func readSaved(given string) (path string, data []byte, err error) {
+	if path, err = savedFile(given); err == nil {
+		data, err = files.ReadText(path, report.MaxBytes)
+	}
+	return path, data, err
 }
 
 // savedFile returns path, or the saved file in it if it is a folder.
@@ -88,7 +89,7 @@ func savedFile(path string) (string, error) {
 		return path, err
 	}
 	for _, name := range savedNames {
-		if _, err := os.Stat(filepath.Join(path, name)); err == nil {
+		if files.Exists(path, name) {
 			return filepath.Join(path, name), nil
 		}
 	}
@@ -100,42 +101,53 @@ var savedVerdicts = []report.Verdict{
 	report.VerdictRegressed, report.VerdictFailed, report.VerdictError, report.VerdictCancelled,
 }
 
-func openReport(_ context.Context, c *console, v *reportVerb, path string, data []byte) error {
+func decodeRun(path string, data []byte) (*report.Report, error) {
 	r, err := report.Decode(data)
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if !slices.Contains(savedVerdicts, r.Verdict) {
-		return fmt.Errorf("%s is not a whole report: its verdict is %.80q", path, r.Verdict)
+		return nil, fmt.Errorf("%s is not a whole report: its verdict is %.80q", path, r.Verdict)
 	}
-	return v.show(c, r)
+	return r, nil
 }
 
-// show prints a report, writes it to --out and ends with its exit status.
-func (v *reportVerb) show(c *console, r *report.Report) error {
-	if err := v.rejudge(c, r); err != nil {
+func openReport(_ context.Context, c *console, v *reportVerb, path string, data []byte) error {
+	r, err := decodeRun(path, data)
+	if err != nil {
 		return err
+	}
+	changed, err := c.amendPolicy(r)
+	if err != nil {
+		return err
+	}
+	if changed {
+		policy.Judge(r)
 	}
 	return v.present(c, r)
 }
 
-// rejudge puts the flags' policy over the report's own.
-func (*reportVerb) rejudge(c *console, r *report.Report) error {
+// amendPolicy puts the flags' policy over the report's own.
+func (c *console) amendPolicy(r *report.Report) (changed bool, err error) {
 	settings, err := config.FromFlags(c.Line)
 	if err != nil {
-		return err
+		return false, err
 	}
-	if settings.Source("strict") != config.SourceDefault {
-		r.Policy.Strict = settings.Strict
+	// Strictness decides between accepted and inconclusive, besides the exit status.
+	if settings.Source("strict") != config.SourceDefault && settings.Strict != r.Policy.Strict {
+		r.Policy.Strict, changed = settings.Strict, true
 	}
-	if rules := settings.Policy().Rules; len(rules) > 0 {
-		r.Policy.Rules = append(r.Policy.Rules, rules...)
-		policy.Judge(r)
+	rules := settings.Policy().Rules
+	for _, rule := range rules {
+		if rule.Workload != "" && !slices.ContainsFunc(r.Workloads, func(w report.Workload) bool { return rule.Selects(&w) }) {
+			r.Notes = append(r.Notes, fmt.Sprintf("The pattern %q matches no workload of this run.", rule.Workload))
+		}
 	}
-	r.Run.Flags = append(r.Run.Flags, settings.Flags()...)
-	return nil
+	r.Policy.Rules, r.Run.Flags = append(r.Policy.Rules, rules...), append(r.Run.Flags, settings.Flags()...)
+	return changed || len(rules) > 0, nil
 }
 
+// present prints a report, writes it to --out and ends with its exit status.
 func (v *reportVerb) present(c *console, r *report.Report) error {
 	if v.Out != "" {
 		folder, err := deliver.Open(v.Out)
