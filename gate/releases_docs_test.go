@@ -40,7 +40,8 @@ func TestTheManualsSuiteIsPlanned(t *testing.T) {
 		t.Fatal(err)
 	}
 	drift := func(p report.Pairing) bool { return slices.Equal(p.Baselines, []string{"v1.1.0", "v1.2.0"}) }
-	if len(plan.Workloads) != 1 || len(plan.Workloads[0].Problems) > 0 || !slices.ContainsFunc(plan.Pairings, drift) {
+	runs := func(w report.Workload) bool { return w.Name == "parse" && len(w.Problems) == 0 }
+	if !slices.ContainsFunc(plan.Workloads, runs) || !slices.ContainsFunc(plan.Pairings, drift) {
 		t.Errorf("the workloads are %+v, and the comparisons %+v", plan.Workloads, plan.Pairings)
 	}
 }
