@@ -28,6 +28,7 @@ func plain(text string) string {
 	}
 	text = strings.Map(func(r rune) rune {
 		switch {
+		case r >= ' ' && r <= '~':
 		case r == '\n' || r == '\t':
 			return ' '
 		case digest.Unprintable(r):
@@ -100,13 +101,24 @@ var (
 // Escape makes text stay text on one line of GitHub's Markdown: no markup,
 // link, mention, issue reference or emoji comes of it.
 func Escape(text string) string {
-	text = emoji.ReplaceAllStringFunc(strings.TrimSpace(plain(text)), func(found string) string {
-		return strings.Replace(found, ":", ":\u200b", strings.Count(found, ":")-1)
-	})
-	text = markup.ReplaceAllStringFunc(reference.ReplaceAllString(text, "$0\u200b"), func(found string) string {
-		return symbol.ReplaceAllString(found, `\$0`)
-	})
-	return blockStart.ReplaceAllString(text, `$1\$2$3`)
+	// Most text has none of the characters that a pattern needs, and a search for those is far quicker.
+	text = strings.TrimSpace(plain(text))
+	if strings.Count(text, ":") > 1 {
+		text = emoji.ReplaceAllStringFunc(text, func(found string) string {
+			return strings.Replace(found, ":", ":\u200b", strings.Count(found, ":")-1)
+		})
+	}
+	lower := strings.ToLower(text)
+	if strings.ContainsAny(text, "@#") || strings.Contains(lower, "gh-") {
+		text = reference.ReplaceAllString(text, "$0\u200b")
+	}
+	if strings.ContainsAny(text, "\\`*[]<>|~&$_") || strings.Contains(text, "://") || strings.Contains(lower, "www.") {
+		text = markup.ReplaceAllStringFunc(text, func(found string) string { return symbol.ReplaceAllString(found, `\$0`) })
+	}
+	if blockStart.MatchString(text) {
+		text = blockStart.ReplaceAllString(text, `$1\$2$3`)
+	}
+	return text
 }
 
 // prose is [Escape] for text of any length.

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -114,11 +115,11 @@ func asSetting(name, unit string, here func(*Settings, string) bool) func(*Setti
 	return func(s *Settings, raw json.RawMessage) (string, error) {
 		word, err := editorPath(raw)
 		if err != nil {
-			var number json.Number
+			var number float64
 			if files.DecodeJSON(raw, &number) != nil {
 				return "", err
 			}
-			word = number.String() + unit
+			word = strconv.FormatFloat(number, 'f', -1, 64) + unit
 		}
 		switch {
 		case word == "":

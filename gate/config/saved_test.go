@@ -30,7 +30,7 @@ func TestSavedConfiguration(t *testing.T) {
 			"perfchecker.advisorEndpoint": "http://127.0.0.1/secret", /* more */
 			"perfchecker.advisorConfig": "advisor.json", "perfchecker.reports": "out", "editor.tabSize": 4,
 			"perfchecker.profile": "release", "perfchecker.factory": "mine", "perfchecker.scenarioThreads": 8,
-			"perfchecker.analysisTimeout": 1.5, "perfchecker.juliaExecutable": "/another/machine/julia",
+			"perfchecker.analysisTimeout": 15E-1, "perfchecker.juliaExecutable": "/another/machine/julia",
 			"perfchecker.testItemTags": ["perf",], "perfchecker.testItemSamples": 12,
 			"perfchecker.uiConfiguration": "ui.json", "perfchecker.gitTargets": [`+target+`],
 		} // the end`, "\n", "\r\n"),

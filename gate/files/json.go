@@ -29,7 +29,7 @@ func DecodeJSON(text []byte, v any) error {
 	if !utf8.Valid(text) {
 		return errors.New("it is not UTF-8 text")
 	}
-	if at, err := checkJSONShape(text); err != nil {
+	if at, err := scanJSON(text, func([]byte) {}); err != nil {
 		return fmt.Errorf("line %d: %w", lineAt(text, at), err)
 	}
 	err := json.Unmarshal(text, v)
@@ -44,14 +44,18 @@ func DecodeJSON(text []byte, v any) error {
 
 func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:max(offset, 0)], []byte("\n")) }
 
-// checkJSONShape finds the first byte that passes a bound.
-func checkJSONShape(text []byte) (at int, err error) {
+// scanJSON finds the first byte that passes a bound. On the way it gives
+// outermost the text from each string of the outermost object on.
+func scanJSON(text []byte, outermost func(rest []byte)) (at int, err error) {
 	// commas are counted for each array or object that is open.
 	var commas [maxJSONDepth + 1]int
 	depth, objects, values := 0, 0, 0
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '"':
+			if depth == 1 {
+				outermost(text[i:])
+			}
 			for i++; i < len(text) && text[i] != '"'; i++ {
 				if text[i] == '\\' {
 					i++
@@ -81,18 +85,23 @@ func checkJSONShape(text []byte) (at int, err error) {
 	return 0, nil
 }
 
-var leadingVersion = regexp.MustCompile(`^\s*\{\s*"schema_version"\s*:\s*"([\w/-]+)"`)
+var versionMember = regexp.MustCompile(`^"schema_version"\s*:\s*"([\w/-]+)"`)
 
-// SchemaVersion is the schema_version of a JSON object. When that comes first,
-// as in perfgate's own files, the rest is not read.
-func SchemaVersion(text []byte) (string, error) {
-	if found := leadingVersion.FindSubmatch(text); found != nil {
-		return string(found[1]), nil
+// SchemaVersion is the schema_version of a JSON object. It decodes the text only
+// to say why it has found none, so the rest may yet be unsound.
+func SchemaVersion(text []byte) (version string, err error) {
+	_, _ = scanJSON(text, func(rest []byte) {
+		if found := versionMember.FindSubmatch(rest); found != nil {
+			version = string(found[1])
+		}
+	})
+	if version != "" {
+		return version, nil
 	}
 	var head struct {
 		SchemaVersion string `json:"schema_version"`
 	}
-	err := DecodeJSON(text, &head)
+	err = DecodeJSON(text, &head)
 	return head.SchemaVersion, err
 }
 

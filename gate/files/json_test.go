@@ -29,6 +29,19 @@ func TestDecodeJSONNamesTheCause(t *testing.T) {
 	}
 }
 
+func TestSchemaVersionIsTheOutermost(t *testing.T) {
+	const inner = `{"schema_version": "inner/1", "text": "\"}"}`
+	for text, want := range map[string]string{
+		`{"a": ` + inner + `, "schema_version" : "own/1", "z": ` + inner + `}`: "own/1",
+		`{"schema_version": "own\/1"}`:                                         "own/1",
+		`{"a": [` + inner + `]}`:                                               "",
+	} {
+		if got, err := files.SchemaVersion([]byte(text)); got != want || err != nil {
+			t.Errorf("%s gave %q, %v", text, got, err)
+		}
+	}
+}
+
 func FuzzJSON(f *testing.F) {
 	for _, seed := range []string{`{"schema_version": "a/1"}`, `{"a": {"schema_version": "b"}, "c": ["\\", "\"]"]}`, `{"\u0061": 1}`, "]", `"\`} {
 		f.Add(seed)

@@ -81,6 +81,7 @@ func shell(title string, body template.HTML, style, script string) ([]byte, erro
 	// Only this one script may run, whatever the report's text holds.
 	hash := sha256.Sum256([]byte(script))
 	var page bytes.Buffer
+	page.Grow(len(body) + len(style) + len(script) + 8<<10)
 	err := templates.ExecuteTemplate(&page, "shell.html", map[string]any{
 		"Title": title, "Body": body, "Hash": base64.StdEncoding.EncodeToString(hash[:]),
 		"Style": template.CSS(joinAssets("shell.css") + style), "Script": template.JS(script),
