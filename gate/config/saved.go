@@ -193,13 +193,19 @@ func (s *Settings) readSaved(name string) ([]byte, error) {
 	return text, err
 }
 
-// maxContainers bounds a saved file's arrays and objects, and so the depth to which its parser recurses.
-const maxContainers = 20_000
+// Bounds on a saved file, whose parser recurses into each array and object, and takes 300 bytes a value.
+const (
+	maxContainers = 20_000
+	maxValues     = 200_000
+)
 
 // standardJSON takes out the comments and trailing commas that the editor allows.
 func standardJSON(text []byte) ([]byte, error) {
 	if opened := bytes.Count(text, []byte("[")) + bytes.Count(text, []byte("{")); opened > maxContainers {
 		return nil, fmt.Errorf("%d arrays and objects are over the limit of %d", opened, maxContainers)
+	}
+	if values := bytes.Count(text, []byte(",")); values > maxValues {
+		return nil, fmt.Errorf("%d values are over the limit of %d", values, maxValues)
 	}
 	// A comment may be the file's last line, with no line end.
 	standard, err := hujson.Standardize(append(text, '\n'))

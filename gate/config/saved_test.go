@@ -68,6 +68,7 @@ func TestUnsoundSavedConfiguration(t *testing.T) {
 		"testItemTags: it cannot be a JSON string":  {config.EditorFile, `{"perfchecker.testItemTags": "perf"}`},
 		"it must be from 1 to":                      {config.EditorFile, `{"perfchecker.scenarioSamples": 0}`},
 		"over the limit":                            {config.EditorFile, `{"perfchecker.x": ` + strings.Repeat("[", 1<<20)},
+		"values are over the limit":                 {config.SavedFile, "[" + strings.Repeat("0,", 200_001)},
 		"perfchecker-ui.json: schema_version":       {config.SavedFile, `{}`},
 		"needs a label and a revision":              {config.SavedFile, head + `"targets": [{"label": "x"}]}`},
 		`is "new", not a version`:                   {config.SavedFile, head + `"targets": [{"label": "x", "revision": "y", "compatibility_version": "new"}]}`},

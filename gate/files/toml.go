@@ -63,10 +63,12 @@ func checkTOMLShape(text []byte) (line int, err error) {
 		case '.':
 			dots++
 		case '=':
-			keys, inValue = keys+1, true
+			keys, inValue = keys+dots+1, true
 		case '[', '{':
 			opened = append(opened, opened[len(opened)-1]+dots+1)
 		case ']', '}':
+			// Each part of a header is a table, as each part of a dotted key is.
+			keys += dots + 1
 			opened = opened[:max(len(opened)-1, 1)]
 		case '\n':
 			inValue = inValue && len(opened) > 1
@@ -79,7 +81,7 @@ func checkTOMLShape(text []byte) (line int, err error) {
 		case opened[len(opened)-1]+dots > MaxTOMLDepth:
 			err = fmt.Errorf("nested deeper than the limit of %d levels", MaxTOMLDepth)
 		case keys > maxTOMLKeys:
-			err = fmt.Errorf("more keys than the limit of %d", maxTOMLKeys)
+			err = fmt.Errorf("more keys, tables and arrays than the limit of %d", maxTOMLKeys)
 		case i-start > maxKeyBytes && (c == '=' || c == ']' && !inValue):
 			err = fmt.Errorf("a key is longer than the limit of %d bytes", maxKeyBytes)
 		case wordEnds:
