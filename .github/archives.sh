@@ -17,7 +17,7 @@ for platform; do
   CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} \
     go build -trimpath -buildvcs=false -ldflags "-s -w -X main.version=$version" -o "$work/$name/" ./cmd/perfgate
   cp LICENSE README.md "$work/$name"
-  tar -czf "$out/$name.tar.gz" -C "$work" "$name"
+  tar --owner=0 --group=0 -czf "$out/$name.tar.gz" -C "$work" "$name"
 done
 cd "$out"
 sha256sum "perfgate-$version"-*.tar.gz >SHA256SUMS

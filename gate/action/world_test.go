@@ -181,6 +181,9 @@ func (r *run) finish() int {
 	check(r.t, r.step("INPUT_TOKEN").Measure(r.t.Context()))
 	code, err := r.step().Publish(r.t.Context())
 	check(r.t, err)
+	if written, err := os.ReadFile(r.output("report-json")); err == nil && len(written) < 1<<20 {
+		testkit.ValidateReport(r.t, written)
+	}
 	return code
 }
 
@@ -214,7 +217,7 @@ func encoded(t *testing.T, r *report.Report) string {
 func evidence(commit string, ratios map[string]float64) *report.Report {
 	r := &report.Report{
 		Package: "Demo", Run: report.Run{Workers: 40},
-		Targets:  []report.Target{{Label: "main"}, {Label: "pull/7", Commit: commit}},
+		Targets:  []report.Target{{Label: "main", Kind: report.TargetCommit}, {Label: "pull/7", Kind: report.TargetCommit, Commit: commit}},
 		Pairings: []report.Pairing{{Baselines: []string{"main"}, Candidate: "pull/7", Gated: true}},
 	}
 	for name, ratio := range ratios {

@@ -1,6 +1,7 @@
 package scaffold_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -166,6 +167,9 @@ func TestStarterRuns(t *testing.T) {
 	if r.Verdict != report.VerdictPass || !slices.ContainsFunc(r.Comparisons, func(c report.Comparison) bool { return c.Workload == "starter" }) {
 		t.Error(render.Headline(r))
 	}
+	var saved bytes.Buffer
+	check(t, r.Encode(&saved))
+	testkit.ValidateReport(t, saved.Bytes())
 }
 
 func TestTasksFindARegressionInTheTerminal(t *testing.T) {
