@@ -117,12 +117,17 @@ func (f *Folder) Write(r *report.Report) error {
 			delete(f.own.Files, name)
 		}
 	}
-	if err := errors.Join(err, f.settleLogs(identity(r))); err != nil {
-		return err
+	another := f.own.Run != identity(r)
+	if err = errors.Join(err, f.settleLogs(identity(r))); err == nil {
+		// The evidence goes first: all else can be rendered from it after a kill
+		// or a full disk.
+		err = f.put(map[string][]byte{JSONFile: evidence})
 	}
-	// The evidence goes first: all else can be rendered from it after a kill
-	// or a full disk.
-	if err := f.put(map[string][]byte{JSONFile: evidence}); err != nil {
+	if err != nil {
+		if another && files.Taken(f.path(JSONFile)) {
+			// An earlier run's verdict must not be read as this one's. Renaming needs no space.
+			_ = setAside(f.path(JSONFile))
+		}
 		return err
 	}
 	rendered, err := views(r)

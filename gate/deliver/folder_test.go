@@ -207,3 +207,22 @@ func TestFolderThatCannotBeWrittenIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestFailedWriteLeavesNoEarlierVerdict(t *testing.T) {
+	dir := t.TempDir()
+	runInto(t, dir, slowReport(1), nil)
+	earlier := contents(t, dir)["report.json"]
+	folder, err := deliver.Open(dir)
+	check(t, err)
+	defer folder.Close()
+	// Nothing can be renamed over a folder, even by root.
+	record := filepath.Join(dir, ".perfgate-state", "inventory.json")
+	check(t, os.Remove(record))
+	check(t, os.Mkdir(record, 0o755))
+	if folder.Write(slowReport(2)) == nil {
+		t.Fatal("the write did not fail")
+	}
+	if left := contents(t, dir); left["report.json"] != "" || left["report.kept-1.json"] != earlier {
+		t.Errorf("the folder holds %.40q", left)
+	}
+}
