@@ -168,24 +168,34 @@ func (b *Bisector) compare(ctx context.Context, older, newer int, id string, exp
 	if settings.Explain = settings.Explain && explain; id != "" {
 		settings.Only, settings.SelectedIDs = nil, []string{id}
 	}
-	l := NewLab(&settings, b.Progress)
-	defer l.Close()
-	err := l.Open(ctx)
-	// The newest commit leads, since its suite runs on all.
-	labels := map[int]string{}
-	for _, i := range []int{len(b.commits) - 1, newer, older} {
-		if _, enrolled := labels[i]; err == nil && !enrolled {
-			if labels[i], err = l.enrolTarget(ctx, b.names[i], settings.Julia, nil); err == nil {
-				l.side(labels[i]).borrows, l.side(labels[i]).gated = true, i != older
-			}
+	l := conduct(ctx, &settings, b.Progress, func(l *Lab, ctx context.Context) error {
+		if err := b.lineUp(ctx, l, older, newer); err != nil {
+			return err
 		}
-	}
-	if err == nil {
-		slices.Reverse(l.Report.Targets)
-		l.Report.Pairings = []report.Pairing{{Baselines: []string{labels[older]}, Candidate: labels[newer], Gated: true}}
-		err = l.measure(ctx)
-	}
-	r := l.Conclude(ctx, err)
+		return l.measure(ctx)
+	})
+	r := l.Report
 	r.Targets = slices.DeleteFunc(r.Targets, func(t report.Target) bool { return l.idle(l.side(t.Label)) })
 	return r
+}
+
+// lineUp enrols two of the commits. The newest of all leads, since its suite runs on both.
+func (b *Bisector) lineUp(ctx context.Context, l *Lab, older, newer int) error {
+	if err := l.Open(ctx); err != nil {
+		return err
+	}
+	labels := map[int]string{}
+	for _, i := range []int{len(b.commits) - 1, newer, older} {
+		if _, enrolled := labels[i]; enrolled {
+			continue
+		}
+		label, err := l.enrolTarget(ctx, b.names[i], l.Settings.Julia, nil)
+		if err != nil {
+			return err
+		}
+		labels[i], l.side(label).borrows, l.side(label).gated = label, true, i != older
+	}
+	slices.Reverse(l.Report.Targets)
+	l.Report.Pairings = []report.Pairing{{Baselines: []string{labels[older]}, Candidate: labels[newer], Gated: true}}
+	return nil
 }

@@ -14,14 +14,12 @@ import (
 func Calibrate(ctx context.Context, settings *config.Settings, progress func(report.Progress)) ([]report.Calibration, *report.Report) {
 	quiet := *settings
 	quiet.Explain = false
-	lab := NewLab(&quiet, progress)
-	defer lab.Close()
-	r := lab.Conclude(ctx, lab.calibrate(ctx))
-	found := policy.Calibrate(r)
+	lab := conduct(ctx, &quiet, progress, (*Lab).calibrate)
+	found := policy.Calibrate(lab.Report)
 	for i := range found {
 		found[i].Seconds = lab.bench.Cost(found[i].WorkloadID).Seconds()
 	}
-	return found, r
+	return found, lab.Report
 }
 
 func (l *Lab) calibrate(ctx context.Context) error {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,13 +20,13 @@ import (
 	"github.com/perfgate-jl/perfgate/targets"
 )
 
-// findJulias gives every side its Julia, and returns the distinct ones.
-func (l *Lab) findJulias(ctx context.Context) (map[string]worker.Julia, error) {
+// findJulias gives every side its Julia, and starts compiling the runtime for each that is new.
+func (l *Lab) findJulias(ctx context.Context) error {
 	var withhold []string
 	if file := l.Settings.AdvisorConfig; file != "" {
 		configured, err := advisor.Load(file)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		withhold = []string{configured.KeyVariable()}
 	}
@@ -37,15 +38,20 @@ func (l *Lab) findJulias(ctx context.Context) (map[string]worker.Julia, error) {
 		if _, found := julias[s.exe]; !found {
 			julia, err := worker.Find(ctx, s.exe)
 			if err != nil {
-				return nil, err
+				return err
 			}
-			julia.Withhold = withhold
+			julia.Withhold, julia.Scratch = withhold, l.scratch.Dir
 			julias[s.exe] = julia
+			if l.compiling[julia.Exe] == nil {
+				compile := sync.OnceValue(func() error { return julia.Compile(ctx, l.runtime) })
+				l.compiling[julia.Exe] = compile
+				go func() { _ = compile() }()
+			}
 		}
 		s.julia = julias[s.exe]
 		l.Report.Target(s.label()).Julia = s.julia.Version
 	}
-	return julias, nil
+	return nil
 }
 
 // inPackage turns one of the user's paths into one relative to the package, if
@@ -68,16 +74,25 @@ func (l *Lab) findSuites(checkout *targets.Checkout, features *suite.Features) (
 	return suite.Find(checkout.Dir, options)
 }
 
+// export makes a checkout of a side, and watches its files.
+func (l *Lab) export(ctx context.Context, s *side, overlay targets.Overlay) (*targets.Checkout, error) {
+	checkout, err := l.Store.Checkout(ctx, s.revision, overlay)
+	if err == nil {
+		l.prepared.add(inCheckout, s.label(), checkout.Root)
+	}
+	return checkout, err
+}
+
 // openLead exports the leading candidate and finds its suites, unless that is done.
 func (l *Lab) openLead(ctx context.Context) (err error) {
 	lead := l.lead()
 	if lead.checkout != nil {
 		return nil
 	}
-	if _, err := l.equip(ctx); err != nil {
+	if err := l.equip(ctx); err != nil {
 		return err
 	}
-	if lead.checkout, err = l.Store.Checkout(ctx, lead.revision, targets.Overlay{}); err != nil {
+	if lead.checkout, err = l.export(ctx, lead, targets.Overlay{}); err != nil {
 		return err
 	}
 	lead.own, l.Report.Package = lead.checkout, lead.checkout.Package
@@ -137,7 +152,7 @@ func (l *Lab) checkOutOther(ctx context.Context, s *side, dirs []string) error {
 	if s.edited != nil {
 		overlay = targets.Overlay{From: l.lead().checkout, Dirs: s.edited}
 	}
-	s.checkout, err = l.Store.Checkout(ctx, s.revision, overlay)
+	s.checkout, err = l.export(ctx, s, overlay)
 	if s.edited == nil {
 		s.own = s.checkout
 	}
@@ -147,7 +162,7 @@ func (l *Lab) checkOutOther(ctx context.Context, s *side, dirs []string) error {
 // ownCheckout is the revision with its own suite.
 func (l *Lab) ownCheckout(ctx context.Context, s *side) (checkout *targets.Checkout, err error) {
 	if s.own == nil {
-		s.own, err = l.Store.Checkout(ctx, s.revision, targets.Overlay{})
+		s.own, err = l.export(ctx, s, targets.Overlay{})
 	}
 	return s.own, err
 }

@@ -22,29 +22,25 @@ func Discover(ctx context.Context, settings *config.Settings) (*saved.Discovery,
 	if err != nil {
 		return nil, err
 	}
-	if _, err = l.findJulias(ctx); err != nil {
+	if err := l.equip(ctx); err != nil {
 		return nil, err
 	}
 	lead := l.lead()
-	if lead.checkout, err = l.Store.Checkout(ctx, lead.revision, targets.Overlay{}); err != nil {
+	if lead.checkout, err = l.export(ctx, lead, targets.Overlay{}); err != nil {
 		return nil, err
 	}
 	formats, err := l.findSuites(lead.checkout, nil)
 	if err != nil {
 		return nil, err
 	}
-	if l.runtime, err = worker.Install(settings.CacheDir); err != nil {
-		return nil, err
+	var d *saved.Discovery
+	problem, err := l.inSession(ctx, l.bareSite(), func(session *suite.Session) (err error) {
+		d, err = discover.Scan(ctx, session, formats)
+		return err
+	})
+	if problem != nil {
+		return nil, problem
 	}
-	if l.scratch, err = worker.NewScratch(settings.CacheDir); err != nil {
-		return nil, err
-	}
-	session, err := l.bareSite().Open(ctx, l.Report.Run.Seed)
-	if err != nil {
-		return nil, err
-	}
-	defer session.Close()
-	d, err := discover.Scan(ctx, session, formats)
 	if err != nil {
 		return nil, err
 	}

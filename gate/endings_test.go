@@ -86,7 +86,7 @@ f(_) = (prepare = () -> :resource, operation = _ -> Demo.waits && (touch(FLAG); 
 				time.Sleep(200 * time.Millisecond)
 				cancel()
 			}()
-			r := gate.Run(ctx, s, nil)
+			r := valid(t, gate.Run(ctx, s, nil))
 			if r.Verdict != report.VerdictCancelled || r.ExitCode() != report.ExitCancelled {
 				t.Fatalf("the verdict is %s: %s", r.Verdict, r.Reason)
 			}

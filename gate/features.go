@@ -67,7 +67,7 @@ func (l *Lab) evaluate(ctx context.Context, s *side, file, live string) (declare
 		env := &site.Spec.Env
 		if name := suite.MissingImport(problem); name != "" && !slices.Contains(supply, name) {
 			supply = append(supply, name)
-			prepared, err := l.Store.Prepare(ctx, targets.Need{Name: "suite", Supply: supply}, []targets.Side{{Checkout: s.own, Julia: env.Julia}})
+			prepared, err := l.environments(ctx, targets.Need{Name: "suite", Supply: supply}, []targets.Side{{Checkout: s.own, Julia: env.Julia}})
 			if err != nil || prepared[0].Problem != nil {
 				return nil, problem, err
 			}

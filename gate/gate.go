@@ -5,6 +5,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/perfgate-jl/perfgate/gate/config"
@@ -16,9 +17,7 @@ import (
 // which holds what was measured even if the run failed or was cancelled. Of
 // the report folder it writes only the logs. progress may be nil.
 func Run(ctx context.Context, settings *config.Settings, progress func(report.Progress)) *report.Report {
-	lab := NewLab(settings, progress)
-	defer lab.Close()
-	return lab.Conclude(ctx, lab.run(ctx))
+	return conduct(ctx, settings, progress, (*Lab).run).Report
 }
 
 func (l *Lab) run(ctx context.Context) error {
@@ -81,7 +80,13 @@ func (l *Lab) List(ctx context.Context) error {
 	if err := l.Prepare(ctx); err != nil {
 		return err
 	}
-	return l.Survey(ctx, false)
+	err := l.Survey(ctx, false)
+	if l.failing() {
+		if corrupt := l.dropCorruptCode(); corrupt != nil {
+			return fmt.Errorf("%v was corrupt and has been removed; try again", corrupt[0])
+		}
+	}
+	return err
 }
 
 // nothingToCompare ends a run early as not_compared, and is the reason.
@@ -89,22 +94,27 @@ type nothingToCompare string
 
 func (reason nothingToCompare) Error() string { return string(reason) }
 
-// Conclude judges whatever the lab has gathered, given how its work ended.
-func (l *Lab) Conclude(ctx context.Context, err error) *report.Report {
+// conclude judges whatever the lab has gathered, given how its work ended.
+func (l *Lab) conclude(ctx context.Context, err error) {
 	r := l.Report
 	l.phase("")
 	r.Run.Seconds = time.Since(r.Run.Started).Seconds()
 	reason, idle := errors.AsType[nothingToCompare](err)
 	switch {
+	case ctx.Err() != nil:
+		Cancel(r)
 	case idle:
 		r.Reason = string(reason)
-	case err != nil && ctx.Err() != nil:
-		r.Verdict, r.Reason = report.VerdictCancelled, "the run was interrupted"
 	case err != nil:
 		r.Verdict, r.Reason = report.VerdictError, err.Error()
 	}
+	l.excuseStarved()
 	if policy.Judge(r); r.Verdict == report.VerdictNotCompared && r.Reason == "" {
 		r.Reason = l.whyNotCompared()
 	}
-	return r
+}
+
+// Cancel marks a report as that of a run which was interrupted.
+func Cancel(r *report.Report) {
+	r.Verdict, r.Reason = report.VerdictCancelled, "the run was interrupted"
 }

@@ -68,15 +68,21 @@ func settingsFor(t *testing.T, repo *testkit.Repo) *config.Settings {
 	return s
 }
 
-// judged runs the gate and checks its verdict, and its report against the schema.
-func judged(t *testing.T, s *config.Settings, want report.Verdict) *report.Report {
+// valid checks a report against the schema.
+func valid(t *testing.T, r *report.Report) *report.Report {
 	t.Helper()
-	r := gate.Run(t.Context(), s, nil)
 	var saved bytes.Buffer
 	if err := r.Encode(&saved); err != nil {
 		t.Fatal(err)
 	}
 	testkit.ValidateReport(t, saved.Bytes())
+	return r
+}
+
+// judged runs the gate and checks its verdict.
+func judged(t *testing.T, s *config.Settings, want report.Verdict) *report.Report {
+	t.Helper()
+	r := valid(t, gate.Run(t.Context(), s, nil))
 	if r.Verdict != want {
 		t.Fatalf("the verdict is %s, want %s: %s\n%s", r.Verdict, want, r.Reason, listRows(r))
 	}

@@ -33,6 +33,13 @@ type Lab struct {
 	bench   *measure.Bench
 	scratch *worker.Scratch
 	runtime string
+	// compiling is the runtime's compilation by each Julia, which goes on beside the checkouts.
+	compiling map[string]func() error
+	// furnished are all stands that were made, and prepared all files that workers rely on.
+	furnished []*stand
+	prepared  watch
+	// cancelled is closed when the run is.
+	cancelled <-chan struct{}
 
 	progress   func(report.Progress)
 	phaseStart time.Time
@@ -55,20 +62,37 @@ func NewLab(settings *config.Settings, progress func(report.Progress)) *Lab {
 		run.Shard = &report.Shard{Index: shard.Index, Count: shard.Count}
 	}
 	return &Lab{
-		Settings: settings, progress: progress,
+		Settings: settings, progress: progress, compiling: map[string]func() error{},
 		Report: &report.Report{SchemaVersion: report.SchemaVersion, Run: run, Policy: settings.Policy(), Notes: slices.Clone(settings.Notes)},
 	}
 }
 
 // Close removes what the run left behind and hands its checkouts back to the cache.
 func (l *Lab) Close() {
+	for _, wait := range l.compiling {
+		_ = wait()
+	}
 	if l.scratch != nil {
 		l.scratch.Remove()
+	}
+	for depot := range l.depots() {
+		worker.DropDrafts(depot)
 	}
 	if l.Store != nil {
 		// Failing to trim the cache does not touch the verdict.
 		_ = l.Store.Close()
 	}
+}
+
+// depots gives the label of the target whose compiled code each one holds.
+func (l *Lab) depots() map[string]string {
+	owners := map[string]string{}
+	for _, st := range l.furnished {
+		if depot := st.site.Spec.Env.Depot; depot != "" {
+			owners[depot] = st.side.label()
+		}
+	}
+	return owners
 }
 
 // budget is the time for all that follows preparation.

@@ -61,6 +61,7 @@ func (l *Lab) Open(ctx context.Context) (err error) {
 	}
 	s := l.Settings
 	l.phase("preparing")
+	l.cancelled = ctx.Done()
 	if l.Store, err = targets.Open(ctx, targets.Options{
 		Repo: s.Repo, CacheDir: s.CacheDir, CacheSize: int64(s.CacheSize), Logs: l.logs(), Remote: s.Remote, Token: s.Token,
 	}); err == nil {

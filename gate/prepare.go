@@ -48,19 +48,10 @@ type stand struct {
 // Prepare gives every target a checkout and, for each suite, an environment
 // in which the package is precompiled.
 func (l *Lab) Prepare(ctx context.Context) error {
-	julias, err := l.equip(ctx)
-	if err != nil {
+	if err := l.equip(ctx); err != nil {
 		return err
 	}
-	var compiling errgroup.Group
-	for _, julia := range julias {
-		compiling.Go(func() error { return julia.Compile(ctx, l.runtime) })
-	}
-	err = l.prepareSuites(ctx)
-	if failure := compiling.Wait(); err == nil {
-		err = failure
-	}
-	if err != nil {
+	if err := l.prepareSuites(ctx); err != nil {
 		return err
 	}
 	l.phase("precompiling")
@@ -72,17 +63,18 @@ func (l *Lab) Prepare(ctx context.Context) error {
 	return nil
 }
 
-// equip makes it possible to start workers for the targets known so far, and returns their distinct Julias.
-func (l *Lab) equip(ctx context.Context) (map[string]worker.Julia, error) {
-	julias, err := l.findJulias(ctx)
-	if err != nil || l.scratch != nil {
-		return julias, err
+// equip makes it possible to start workers for the targets known so far.
+func (l *Lab) equip(ctx context.Context) (err error) {
+	if l.scratch == nil {
+		if l.runtime, err = worker.Install(l.Settings.CacheDir); err != nil {
+			return err
+		}
+		l.prepared.add(inRuntime, "perfgate", filepath.Join(l.runtime, "PerfgateWorker"))
+		if l.scratch, err = worker.NewScratch(l.Settings.CacheDir); err != nil {
+			return err
+		}
 	}
-	if l.runtime, err = worker.Install(l.Settings.CacheDir); err != nil {
-		return nil, err
-	}
-	l.scratch, err = worker.NewScratch(l.Settings.CacheDir)
-	return julias, err
+	return l.findJulias(ctx)
 }
 
 // chooseThreads gives the workers as many as a suite asks for, unless the settings say.
@@ -144,7 +136,7 @@ func (l *Lab) stands(ctx context.Context, ps *preparedSuite, sides []*side, want
 		wanted[i].Pins = l.pins(s, ps.Format)
 	}
 	need := targets.Need{Name: ps.Name, Project: ps.Project, Test: ps.Test, Supply: ps.Supply, Develop: ps.develop}
-	prepared, err := l.Store.Prepare(ctx, need, wanted)
+	prepared, err := l.environments(ctx, need, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +144,21 @@ func (l *Lab) stands(ctx context.Context, ps *preparedSuite, sides []*side, want
 	for i, p := range prepared {
 		stands[i] = &stand{side: sides[i], site: l.site(sides[i], ps.Name, p.Env), versions: p.Versions, problem: p.Problem, unready: p.Problem != nil}
 	}
+	l.furnished = append(l.furnished, stands...)
 	return stands, nil
+}
+
+// environments makes one for each side, and watches their files.
+func (l *Lab) environments(ctx context.Context, need targets.Need, sides []targets.Side) ([]targets.Prepared, error) {
+	// One that was made before is written again.
+	l.prepared.check(inEnvironment)
+	prepared, err := l.Store.Prepare(ctx, need, sides)
+	for i, p := range prepared {
+		if p.Env.Project != "" {
+			l.prepared.add(inEnvironment, sides[i].Checkout.Label, p.Env.Project)
+		}
+	}
+	return prepared, err
 }
 
 // pins are the dependencies that a target's declaration and a suite fix for it.
@@ -184,7 +190,7 @@ func (l *Lab) site(s *side, format string, env worker.Env) suite.Site {
 		Target: target, Timeout: l.Settings.Timeout,
 		Spec: worker.Spec{
 			Env: env, Runtime: l.runtime, Scratch: l.scratch.Dir, Log: filepath.Join(l.logs(), log),
-			Threads: l.Report.Run.Threads, Grace: l.Settings.Grace, Warn: l.note,
+			Threads: l.Report.Run.Threads, Grace: l.Settings.Grace, Cancelled: l.cancelled, Warn: l.note,
 		},
 	}
 }
@@ -198,14 +204,24 @@ func (l *Lab) bareSite() suite.Site {
 	})
 }
 
-// inSession runs do in a fresh worker, and tells a problem of the user's code from an error.
+// inSession runs do in a fresh worker, and tells a problem of the user's code from an
+// error. Anything may kill a process, so a crash counts only when a second worker has it too.
 func (l *Lab) inSession(ctx context.Context, site suite.Site, do func(*suite.Session) error) (*report.Problem, error) {
-	session, err := site.Open(ctx, l.Report.Run.Seed)
-	if err != nil {
+	if err := l.compiling[site.Spec.Env.Julia.Exe](); err != nil {
 		return nil, err
 	}
-	defer session.Close()
-	return measure.AsProblem(do(session))
+	try := func() (*report.Problem, error) {
+		session, err := site.Open(ctx, l.Report.Run.Seed)
+		if err != nil {
+			return nil, err
+		}
+		defer session.Close()
+		return measure.AsProblem(do(session))
+	}
+	if problem, err := try(); problem == nil || problem.Cause != report.CauseCrashed {
+		return problem, err
+	}
+	return try()
 }
 
 func (l *Lab) listOnly(ctx context.Context, format suite.Format, site suite.Site, dir string) (listing suite.Listing, problem *report.Problem, err error) {

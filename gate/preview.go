@@ -3,6 +3,7 @@ package gate
 // Some workloads say what their metrics are only when they run.
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -104,11 +105,18 @@ func (l *Lab) presumeMetrics(w *report.Workload) {
 	}
 }
 
-// checkLimits refuses a limit on a metric that nothing reports, which would quietly gate nothing.
+// checkLimits refuses a limit on a metric that nothing reports, which would quietly gate nothing,
+// and points out a rule for no workload.
 func (l *Lab) checkLimits() error {
 	r := l.Report
 	if l.narrowed() || r.Run.Shard != nil {
 		return nil
+	}
+	for _, rule := range l.Settings.Policy().Rules {
+		// It is no error, since a change may rename a workload and be held to its baseline's rules.
+		if !slices.ContainsFunc(r.Workloads, func(w report.Workload) bool { return rule.Selects(&w) }) {
+			l.note(fmt.Sprintf("The rule for %q selects no workload, so it does nothing.", cmp.Or(rule.Workload, rule.Tag, rule.Package, rule.Key)))
+		}
 	}
 	var reported []report.Metric
 	for _, w := range r.Workloads {

@@ -100,7 +100,7 @@ func TestBisectSkipsWhatDoesNotBuild(t *testing.T) {
 	if len(found.Suspects) != 1 || found.Suspects[0].Commit != repo.Git("rev-parse", "HEAD~1") {
 		t.Fatalf("the suspects are %+v", found.Suspects)
 	}
-	if targets := found.Report.Targets; len(targets) != 2 || targets[0].Commit != repo.Git("rev-parse", "HEAD~2") || found.Change.Status != report.StatusRegressed {
+	if targets := valid(t, found.Report).Targets; len(targets) != 2 || targets[0].Commit != repo.Git("rev-parse", "HEAD~2") || found.Change.Status != report.StatusRegressed {
 		t.Errorf("the report is of %+v, and has %+v", targets, found.Change)
 	}
 

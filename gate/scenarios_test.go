@@ -108,7 +108,7 @@ func TestAHangFailsAloneAndShardsMerge(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantTimes(t, whole, map[string]string{"hangs": "failed: no answer within 4s", "fine": "unchanged"})
+	wantTimes(t, valid(t, whole), map[string]string{"hangs": "failed: no answer within 4s", "fine": "unchanged"})
 }
 
 func TestAnEditedSuite(t *testing.T) {
@@ -172,6 +172,7 @@ func TestCalibrateComparesTwoBuildsOfOneRevision(t *testing.T) {
 	t.Parallel()
 	repo := history(t, map[string]string{"body": "f() = spin(2000)", "perf/scenarios.toml": catalog("f"), "perf/cases.jl": calls("f")})
 	found, r := gate.Calibrate(t.Context(), settingsFor(t, repo), nil)
+	valid(t, r)
 	if len(found) != 1 || found[0].Workers < policy.CalibrationWorkers || found[0].Suggested == nil || *found[0].Suggested < *found[0].Resolution || found[0].Seconds == 0 {
 		t.Errorf("got %+v: %s %s", found, r.Verdict, r.Reason)
 	}

@@ -27,6 +27,6 @@ func TestSuiteThatCannotBePreparedIsSelectedByItsName(t *testing.T) {
 	s := settingsFor(t, repo)
 	s.Only = []string{"perf/scenarios.toml"}
 	s.Baseline = []string{"HEAD~1"}
-	r := gate.Run(t.Context(), s, nil)
+	r := valid(t, gate.Run(t.Context(), s, nil))
 	wantText(t, r.Reason+listRows(r), "Project.toml")
 }

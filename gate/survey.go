@@ -232,13 +232,20 @@ func (l *Lab) explore(ctx context.Context, ps *preparedSuite, st *stand, r *rost
 	}
 	for _, task := range tasks {
 		problem, err := measure.AsProblem(st.scout.Declare(ctx, task))
-		if err != nil || !st.scout.Alive() {
-			return cmp.Or(err, error(problem))
+		if err != nil {
+			return err
+		}
+		if problem != nil && !st.scout.Alive() {
+			return problem
 		}
 		st.partial = st.partial || problem != nil && problem.Cause.Broken()
 	}
 	if !r.try || l.idle(st.side) {
 		return nil
 	}
-	return l.bench.Survey(ctx, st.scout, tasks, r.limit)
+	err = l.bench.Survey(ctx, st.scout, tasks, r.limit)
+	if image := st.scout.Post.Spec.Image; image != "" {
+		l.prepared.add(inCode, st.side.label(), image, "compiled")
+	}
+	return err
 }

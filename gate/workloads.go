@@ -205,6 +205,10 @@ func (l *Lab) checkSelection(selected int) error {
 			return fmt.Errorf("--only %q matches no workload; `perfgate plan` lists them", pattern)
 		}
 	}
+	known := l.Report.WorkloadsByID()
+	if gone := slices.DeleteFunc(slices.Clone(s.SelectedIDs), func(id string) bool { return known[id] != nil }); len(gone) > 0 {
+		l.note(fmt.Sprintf("%d of the selected workloads are not in this run, such as %s.", len(gone), gone[0]))
+	}
 	switch {
 	case selected > 0 || slices.ContainsFunc(workloads, func(w report.Workload) bool {
 		return len(s.Only)+len(s.SelectedIDs) > 0 && l.selects(suite.Task{Workload: w})

@@ -39,10 +39,16 @@ import (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	code := execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
-	stop()
-	os.Exit(code)
+	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	// Under nohup, a closed terminal ends nothing.
+	if !signal.Ignored(syscall.SIGHUP) {
+		endings = append(endings, syscall.SIGHUP)
+	}
+	// The handler stays to the end, so that a second signal cannot change the exit status.
+	ctx, _ := signal.NotifyContext(context.Background(), endings...)
+	// Ctrl-C also ends the reader in `perfgate run | tee`, and the report is still to be saved.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	os.Exit(execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
 // verb adds one verb to a parser.

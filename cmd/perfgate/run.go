@@ -34,12 +34,15 @@ func (*runVerb) Run(ctx context.Context, c *console) error {
 		progress := render.NewProgress(c.Stderr, c.Interactive)
 		defer progress.Close()
 		r := gate.Run(ctx, settings, progress.Update)
-		if settings.AdvisorConfig == "" || len(r.Advice) == 0 {
+		if settings.AdvisorConfig == "" || len(r.Advice) == 0 || ctx.Err() != nil {
 			return r, nil
 		}
 		configured, err := advisor.Load(settings.AdvisorConfig)
 		if err == nil {
 			r.Narrative = configured.Narrate(ctx, r.Advice)
+		}
+		if ctx.Err() != nil {
+			gate.Cancel(r)
 		}
 		return r, err
 	})

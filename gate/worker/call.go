@@ -99,13 +99,12 @@ func (w *Worker) interrupt() {
 			insist = nil
 			var reply struct{ Problem failure }
 			if json.Unmarshal(line, &reply) == nil && strings.HasPrefix(reply.Problem.Message, "cleanup failed") {
-				w.warn("When the run was cancelled, " + w.spec.summary(reply.Problem.Message))
+				w.spec.warn("When the run was cancelled, " + w.spec.summary(reply.Problem.Message))
 			}
 		case <-insist:
 			_ = signal(syscall.SIGTERM)
 		case <-grace:
-			w.warn(fmt.Sprintf("A worker did not stop within %v (--grace) and was killed, so its cleanup may not have run.", w.spec.Grace))
-			w.process.kill()
+			w.force()
 			return
 		}
 	}

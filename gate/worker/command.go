@@ -1,13 +1,14 @@
 package worker
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
@@ -16,8 +17,12 @@ import (
 // Command runs a program in the package's folder, as a worker would be run,
 // with vars added to its environment. Where it starts julia, that is the
 // target's Julia in the target's environment. A program that cannot start,
-// fails or outlasts the timeout gives a [*report.Problem].
+// fails or outlasts the timeout gives a [*report.Problem]. When ctx ends, it
+// gets SIGTERM and the grace period.
 func (s Spec) Command(ctx context.Context, timeout time.Duration, words []string, vars ...string) error {
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
 	program := words[0]
 	if program == "julia" {
 		program = s.Env.Julia.Exe
@@ -28,25 +33,30 @@ func (s Spec) Command(ctx context.Context, timeout time.Duration, words []string
 	cmd.Dir = s.Env.Dir
 	cmd.Env = append(s.environment(), "JULIA_PROJECT="+s.Env.Project, "PATH="+pathList(filepath.Dir(s.Env.Julia.Exe), os.Getenv("PATH")))
 	cmd.Env = append(cmd.Env, vars...)
-	limited, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	err := run(limited, cmd, nil, s.Log)
-	switch exit, ended := errors.AsType[*ExitError](err); {
-	case err == nil:
-		return nil
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	case ended:
-		lines := strings.Split(strings.TrimSpace(exit.Output), "\n")
-		if found := fatalLine.FindString(exit.Output); found != "" {
-			lines = []string{found}
-		}
-		return s.Problem(report.CauseThrew, strings.TrimSuffix(fmt.Sprintf("%s ended (%v): %s", words[0], exit.Err, lines[len(lines)-1]), ": "))
-	case limited.Err() != nil:
-		return s.Problem(report.CauseTimeout, fmt.Sprintf("%s did not end within %v (--timeout)", words[0], timeout))
-	default:
-		return s.Problem(report.CauseThrew, err.Error())
+	p, err := launch(cmd, s.Log)
+	if err != nil {
+		return s.unlessFull(s.Problem(report.CauseThrew, err.Error()))
 	}
+	select {
+	case <-p.done:
+	case <-time.After(timeout):
+		p.kill()
+		return s.Problem(report.CauseTimeout, fmt.Sprintf("%s did not end within %v (--timeout)", words[0], timeout))
+	case <-ctx.Done():
+		// Windows has no such signal.
+		if p.cmd.Process.Signal(syscall.SIGTERM) != nil {
+			p.kill()
+		} else if !p.await(s.Grace) {
+			s.warnForced()
+		}
+		return context.Cause(ctx)
+	}
+	if p.err == nil {
+		return nil
+	}
+	printed := strings.TrimSpace(p.output.last())
+	last := cmp.Or(fatalLine.FindString(printed), printed[strings.LastIndex(printed, "\n")+1:])
+	return s.unlessFull(s.Problem(report.CauseThrew, strings.TrimSuffix(fmt.Sprintf("%s ended (%v): %s", words[0], p.err, last), ": ")))
 }
 
 // Problem is one that has no line of source, and whose details are in the target's log.

@@ -1,24 +1,13 @@
 package worker
 
-import (
-	"bytes"
-	"os"
-	"strconv"
-	"syscall"
-)
+// killMarked looks again for what was forked while it was looking.
+const killMarked = `for _ in 1 2 3; do
+	found=$(grep -lszxF -e "$0" /proc/[0-9]*/environ)
+	[ -n "$found" ] || break
+	for file in $found; do file=${file#/proc/}; kill -s KILL "${file%/*}"; done
+done`
 
-// killMarked kills the processes that have this entry in their environment.
-// It finds those that left their worker's process group.
-func killMarked(entry string) {
-	mark := []byte("\x00" + entry + "\x00")
-	processes, _ := os.ReadDir("/proc")
-	for _, p := range processes {
-		pid, err := strconv.Atoi(p.Name())
-		if err != nil {
-			continue
-		}
-		if env, _ := os.ReadFile("/proc/" + p.Name() + "/environ"); bytes.Contains(append([]byte{0}, env...), mark) {
-			_ = syscall.Kill(pid, syscall.SIGKILL)
-		}
-	}
-}
+// guardMarked kills the processes that have this entry in their environment,
+// when release is called or when this process dies. It finds those that left
+// their worker's process group.
+func guardMarked(entry string) (release func(), err error) { return guard(killMarked, entry) }

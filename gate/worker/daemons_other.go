@@ -2,5 +2,5 @@
 
 package worker
 
-// killMarked does nothing here, where other processes' environments cannot be read.
-func killMarked(string) {}
+// guardMarked does nothing here, where other processes' environments cannot be read.
+func guardMarked(string) (release func(), err error) { return func() {}, nil }

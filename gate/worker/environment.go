@@ -30,6 +30,9 @@ func (j Julia) environment(network bool, vars ...string) []string {
 		}
 		return secretName.MatchString(name) || secretValue.MatchString(value)
 	})
+	if j.Scratch != "" {
+		env = append(env, temporary(j.Scratch)...)
+	}
 	return append(env, vars...)
 }
 

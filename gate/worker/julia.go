@@ -22,6 +22,8 @@ type Julia struct {
 	// Withhold names variables to keep from its processes, beyond those that
 	// look like secrets.
 	Withhold []string
+	// Scratch is the folder for its temporary files. When it is empty, that is the system's.
+	Scratch string
 }
 
 const oldestMinor = 10

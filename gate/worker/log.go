@@ -2,6 +2,7 @@ package worker
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -24,23 +25,19 @@ type output struct {
 	tail    []byte
 }
 
-// openOutput appends to the log at path; with no path only the tail is kept.
-func openOutput(path string) (*output, error) {
+// openOutput appends to the log at path. With no path, or one that cannot be
+// written, only the tail is kept: that is no failure of what is run.
+func openOutput(path string) *output {
 	if path == "" {
-		return &output{}, nil
+		return &output{}
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return nil, err
-	}
+	_ = os.MkdirAll(filepath.Dir(path), 0o755)
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o644)
 	if err != nil {
-		return nil, err
+		return &output{}
 	}
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	return &output{file: file, room: max(maxLogBytes-info.Size(), 0)}, nil
+	size, _ := file.Seek(0, io.SeekEnd)
+	return &output{file: file, room: max(maxLogBytes-size, 0)}
 }
 
 // Write never fails: a log that cannot be written must not block the worker.

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"fmt"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -24,11 +23,14 @@ var (
 	fatalLine    = regexp.MustCompile(`(?m)^(?:\[\d+\] signal|ERROR:|fatal:).*`)
 )
 
-func (w *Worker) problem(cause report.Cause, message, file string, line int) *report.Problem {
+// problem is a [*report.Problem], unless the machine is at fault.
+func (w *Worker) problem(cause report.Cause, message, file string, line int) error {
 	if strings.Contains(message, "Failed to precompile") {
 		printed := w.process.output.settled()
 		if found := printedError.FindStringSubmatch(printed); found != nil {
 			message = found[1]
+		} else if !strings.Contains(printed, "ERROR: LoadError") {
+			cause = report.CauseCrashed
 		}
 		if found := printedLine.FindStringSubmatch(printed); found != nil {
 			file = found[1]
@@ -38,15 +40,12 @@ func (w *Worker) problem(cause report.Cause, message, file string, line int) *re
 	if !slices.Contains(report.Causes, cause) {
 		cause = report.CauseThrew
 	}
-	return &report.Problem{
-		Cause:    cause,
-		Message:  w.spec.summary(message),
-		Location: w.spec.Env.Locate(file, line),
-		Log:      path.Join("logs", filepath.Base(w.spec.Log)),
-	}
+	problem := w.spec.Problem(cause, message)
+	problem.Location = w.spec.Env.Locate(file, line)
+	return w.spec.unlessFull(problem)
 }
 
-func (w *Worker) crash() *report.Problem {
+func (w *Worker) crash() error {
 	message := fmt.Sprintf("the worker ended (%v)", w.process.cmd.ProcessState)
 	if found := fatalLine.FindAllString(w.process.output.last(), -1); found != nil && w.process.err != nil {
 		message += ": " + found[len(found)-1]

@@ -22,10 +22,7 @@ type process struct {
 // launch starts cmd with its standard error, and its standard output unless
 // that is taken, going to the log.
 func launch(cmd *exec.Cmd, log string) (*process, error) {
-	out, err := openOutput(log)
-	if err != nil {
-		return nil, err
-	}
+	out := openOutput(log)
 	cmd.Stderr = out
 	if cmd.Stdout == nil {
 		cmd.Stdout = out
@@ -55,12 +52,14 @@ func (p *process) kill() {
 	<-p.done
 }
 
-// await gives the process that long to end by itself, and then kills it.
-func (p *process) await(patience time.Duration) {
+// await reports whether the process ends by itself within that time. If not, it is killed.
+func (p *process) await(patience time.Duration) bool {
 	select {
 	case <-p.done:
+		return true
 	case <-time.After(patience):
 		p.kill()
+		return false
 	}
 }
 

@@ -11,16 +11,22 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/perfgate-jl/perfgate/gate/files"
 )
 
 //go:embed julia/*.jl
 var sources embed.FS
 
-// boot loads the runtime from the folder in ARGS, which is also the depot for
-// its compiled code. The runtime takes that folder off both paths again.
-const boot = `pushfirst!(LOAD_PATH, ARGS[1]); pushfirst!(DEPOT_PATH, ARGS[1])
-Core._call_latest(Core._call_latest(getglobal, Base.require(Base.PkgId("PerfgateWorker")), :serve))`
+const (
+	// onPaths makes Julia look in the runtime's folder, which is first in ARGS and
+	// is also the depot for its compiled code. What uses it takes the folder off again.
+	onPaths = `pushfirst!(LOAD_PATH, ARGS[1]); pushfirst!(DEPOT_PATH, ARGS[1]); `
+	// theRuntime is an expression for its module.
+	theRuntime = `Base.require(Base.PkgId("PerfgateWorker"))`
+	serve      = onPaths + `Core._call_latest(Core._call_latest(getglobal, ` + theRuntime + `, :serve))`
+)
 
 // Install writes the Julia runtime into the cache, if it is not there as it
 // should be, and returns its folder.
@@ -40,6 +46,15 @@ func Install(cacheDir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if err := os.MkdirAll(home, 0o755); err != nil {
+		return "", err
+	}
+	// Of two runs that start at once, the second must not replace the first one's files.
+	writing := flock.New(filepath.Join(home, "writing.lock"))
+	if err := writing.Lock(); err != nil {
+		return "", err
+	}
+	defer func() { _ = writing.Unlock() }()
 	for i, name := range names {
 		path := filepath.Join(home, "PerfgateWorker", "src", filepath.Base(name))
 		// Rewriting an intact file would make Julia compile it again.
@@ -67,8 +82,14 @@ func pruneRuntimes(current string) {
 
 // Compile has Julia compile the runtime now, and not when the first worker starts.
 func (j Julia) Compile(ctx context.Context, runtime string) error {
+	compiling := flock.New(filepath.Join(runtime, "compiling.lock"))
+	if _, err := compiling.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return err
+	}
+	defer func() { _ = compiling.Unlock() }()
+	DropDrafts(runtime)
 	load := func() error {
-		cmd := j.command("--threads=1", "-e", boot, runtime)
+		cmd := j.command("--threads=1", "-e", serve, runtime)
 		cmd.Env = j.environment(false, "JULIA_LOAD_PATH=@stdlib")
 		return run(ctx, cmd, nil, "")
 	}

@@ -1,19 +1,24 @@
 package worker
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/gofrs/flock"
 )
 
-// Scratch is a run's folder for temporary files. It is also the workers' TMPDIR.
+// Scratch is a run's folder for temporary files. It is also the TMPDIR of the
+// run's Julia processes, by which their daemons are known.
 type Scratch struct {
-	Dir  string
-	lock *flock.Flock
+	Dir        string
+	lock       *flock.Flock
+	endDaemons func()
 }
 
-// NewScratch makes a folder in the cache, and removes those of runs that were killed.
+// NewScratch makes a folder in the cache, and removes those of runs that were
+// killed. The caller must keep it until it calls [Scratch.Remove].
 func NewScratch(cacheDir string) (*Scratch, error) {
 	parent, err := filepath.Abs(filepath.Join(cacheDir, "scratch"))
 	if err == nil {
@@ -30,8 +35,7 @@ func NewScratch(cacheDir string) (*Scratch, error) {
 	defer func() { _ = sweeping.Unlock() }()
 	leftovers, _ := os.ReadDir(parent)
 	for _, entry := range leftovers {
-		old := scratchAt(filepath.Join(parent, entry.Name()))
-		if free, _ := old.lock.TryLock(); free {
+		if old, err := claimScratch(filepath.Join(parent, entry.Name())); err == nil {
 			old.Remove()
 		}
 	}
@@ -39,17 +43,45 @@ func NewScratch(cacheDir string) (*Scratch, error) {
 	if err != nil {
 		return nil, err
 	}
-	scratch := scratchAt(dir)
-	return scratch, scratch.lock.Lock()
+	return claimScratch(dir)
 }
 
-func scratchAt(dir string) *Scratch {
-	return &Scratch{Dir: dir, lock: flock.New(filepath.Join(dir, ".lock"))}
+func claimScratch(dir string) (*Scratch, error) {
+	lock := flock.New(filepath.Join(dir, ".lock"))
+	switch free, err := lock.TryLock(); {
+	case err != nil:
+		return nil, err
+	case !free:
+		return nil, &fs.PathError{Op: "lock", Path: dir, Err: fs.ErrExist}
+	}
+	endDaemons, err := guardMarked("TMPDIR=" + dir)
+	if err != nil {
+		return nil, errors.Join(err, lock.Unlock())
+	}
+	return &Scratch{Dir: dir, lock: lock, endDaemons: endDaemons}, nil
 }
 
 // Remove ends the daemons that the run's workers left, and deletes the folder.
 func (s *Scratch) Remove() {
-	killMarked("TMPDIR=" + s.Dir)
+	s.endDaemons()
 	_ = s.lock.Unlock()
-	_ = os.RemoveAll(s.Dir)
+	_ = RemoveAll(s.Dir)
+}
+
+// temporary are the variables that name the folder for temporary files.
+func temporary(dir string) []string { return []string{"TMPDIR=" + dir, "TMP=" + dir, "TEMP=" + dir} }
+
+// RemoveAll is [os.RemoveAll] for a tree in which a workload may have made
+// folders read-only.
+func RemoveAll(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(path, func(path string, item fs.DirEntry, err error) error {
+		if err == nil && item.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(path)
 }

@@ -29,10 +29,8 @@ type Shell struct {
 }
 
 // shellBoot takes the runtime's folder, the file of requests, the workload's ID and the title.
-const shellBoot = `let (home, requests, id, title) = splice!(ARGS, 1:4)
-pushfirst!(LOAD_PATH, home); pushfirst!(DEPOT_PATH, home)
-runtime = Base.require(Base.PkgId("PerfgateWorker"))
-popfirst!(LOAD_PATH); popfirst!(DEPOT_PATH)
+const shellBoot = onPaths + `let runtime = ` + theRuntime + `, (home, requests, id, title) = splice!(ARGS, 1:4)
+foreach(popfirst!, (LOAD_PATH, DEPOT_PATH))
 Base.include(runtime, joinpath(home, "PerfgateWorker", "src", "shell.jl"))
 push!(LOAD_PATH, "@v#.#")
 Core.eval(runtime, :(open_shell($(read(requests, String)), $id, $title)))
@@ -54,7 +52,7 @@ func (s Spec) Shell(ctx context.Context, shell Shell) (int, error) {
 	if err := files.Write(file, []byte(requests.String())); err != nil {
 		return 0, err
 	}
-	args := []string{"--startup-file=no", "--project=" + s.Env.Project, "--threads=" + strconv.Itoa(s.Threads), "-e", shellBoot}
+	args := append(s.flags(), "--startup-file=no", "-e", shellBoot)
 	if shell.Eval == "" {
 		args = append(args, "-i", "--banner=no")
 	} else {

@@ -5,9 +5,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strconv"
+	"sync/atomic"
 	"time"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
 // Spec is everything needed to start the workers of one target.
@@ -22,6 +26,9 @@ type Spec struct {
 	Threads int
 	// Grace is the time that a workload gets to clean up after a cancellation.
 	Grace time.Duration
+	// Cancelled is closed when the whole run is. Every worker's grace starts
+	// then, busy or not, so that they do not add up. It may be nil.
+	Cancelled <-chan struct{}
 	// Image is the folder of the compiled workloads, or empty.
 	Image string
 	// Recompile takes only the script's code from the image. The workloads'
@@ -38,6 +45,8 @@ type Worker struct {
 	requests *os.File
 	replies  chan []byte
 	frozen   bool
+	// forced is true once it has outlasted its grace.
+	forced atomic.Bool
 }
 
 const (
@@ -54,10 +63,8 @@ func Start(ctx context.Context, spec Spec, seed uint32) (*Worker, error) {
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	threads := strconv.Itoa(spec.Threads)
-	cmd := spec.Env.Julia.command("--project="+spec.Env.Project, "--threads="+threads, "-e", boot, spec.Runtime)
-	cmd.Dir = spec.Env.Dir
-	cmd.Env = spec.environment()
+	cmd := spec.Env.Julia.command(append(spec.flags(), "-e", serve, spec.Runtime)...)
+	cmd.Dir, cmd.Env = spec.Env.Dir, spec.environment()
 
 	stdin, requests, err := os.Pipe()
 	if err != nil {
@@ -75,6 +82,13 @@ func Start(ctx context.Context, spec Spec, seed uint32) (*Worker, error) {
 	}
 	w := &Worker{spec: spec, process: p, requests: requests, replies: make(chan []byte, 4)}
 	go w.read(replies)
+	go func() {
+		select {
+		case <-spec.Cancelled:
+			w.stop()
+		case <-p.done:
+		}
+	}()
 
 	hello := []Request{spec.adoption(seed)}
 	if spec.Image != "" {
@@ -83,21 +97,30 @@ func Start(ctx context.Context, spec Spec, seed uint32) (*Worker, error) {
 	for _, request := range hello {
 		if err := w.Call(ctx, startTime, request, nil); err != nil {
 			w.Close()
+			// None of the user's code has run, so this is no workload's failure.
+			if problem, ok := errors.AsType[*report.Problem](err); ok {
+				err = fmt.Errorf("a worker could not start: %s", problem.Describe())
+			}
 			return nil, err
 		}
 	}
 	return w, nil
 }
 
+func (s Spec) flags() []string {
+	return []string{"--project=" + s.Env.Project, "--threads=" + strconv.Itoa(s.Threads)}
+}
+
 func (s Spec) environment() []string {
 	threads := strconv.Itoa(s.Threads)
 	// An empty entry stands for Julia's bundled depots.
 	depots := cmp.Or(os.Getenv("JULIA_DEPOT_PATH"), defaultDepots())
-	return s.Env.Julia.environment(false,
+	julia := s.Env.Julia
+	julia.Scratch = s.Scratch
+	return julia.environment(false,
 		"JULIA_DEPOT_PATH="+pathList(s.Env.Depot, depots),
 		"JULIA_LOAD_PATH="+pathList("@", "@stdlib"),
 		"JULIA_NUM_THREADS="+threads, "OPENBLAS_NUM_THREADS="+threads, "OMP_NUM_THREADS="+threads, "MKL_NUM_THREADS="+threads,
-		"TMPDIR="+s.Scratch, "TMP="+s.Scratch, "TEMP="+s.Scratch,
 		alignment)
 }
 
@@ -145,13 +168,34 @@ func (w *Worker) wake() {
 
 // Close lets the worker run its exit hooks, then ends it and its children.
 func (w *Worker) Close() {
-	w.wake()
-	_ = w.requests.Close()
-	w.process.await(w.spec.Grace)
+	w.stop()
+	if w.forced.Load() {
+		w.spec.warnForced()
+	}
 }
 
-func (w *Worker) warn(text string) {
-	if w.spec.Warn != nil {
-		w.spec.Warn(text)
+// stop is safe to call while a request is under way.
+func (w *Worker) stop() {
+	w.process.thaw()
+	_ = w.requests.Close()
+	select {
+	case <-w.process.done:
+	case <-time.After(w.spec.Grace):
+		w.force()
+	}
+}
+
+func (w *Worker) force() {
+	w.forced.Store(true)
+	w.process.kill()
+}
+
+func (s Spec) warnForced() {
+	s.warn(fmt.Sprintf("A worker did not stop within %v (--grace) and was killed, so its cleanup may not have run.", s.Grace))
+}
+
+func (s Spec) warn(text string) {
+	if s.Warn != nil {
+		s.Warn(text)
 	}
 }

@@ -61,6 +61,7 @@ func started(t testing.TB) (*Worker, *Scratch) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(scratch.Remove)
 	root := t.TempDir()
 	w, err := Start(t.Context(), Spec{
 		Env:     Env{Julia: julia, Project: root, Depot: t.TempDir(), Root: root, Dir: root, Package: "Demo", UUID: testkit.UUID("Demo")},

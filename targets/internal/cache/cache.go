@@ -20,6 +20,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
 // receipt is the file that marks an entry as handed back. It holds the entry's
@@ -46,8 +47,11 @@ type Entry struct {
 
 // Open makes the cache's folder if need be. Git ignores it, wherever it is.
 func Open(dir string, limit int64) (*Cache, error) {
-	if err := files.Write(filepath.Join(dir, ".gitignore"), []byte("*\n")); err != nil {
-		return nil, err
+	// On a full disk the cache must still open, to be trimmed.
+	if ignore := filepath.Join(dir, ".gitignore"); !files.Exists(ignore) {
+		if err := files.Write(ignore, []byte("*\n")); err != nil {
+			return nil, err
+		}
 	}
 	dir, err := filepath.Abs(dir)
 	if err == nil {
@@ -187,17 +191,5 @@ func (c *Cache) usage(name string) usage {
 	return usage{name: name, size: int64(size), released: info.ModTime()}
 }
 
-// RemoveAll is [os.RemoveAll] for a tree in which a workload may have made
-// folders read-only.
-func RemoveAll(path string) error {
-	if os.RemoveAll(path) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(path, func(path string, item fs.DirEntry, err error) error {
-		if err == nil && item.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(path)
-}
+// RemoveAll deletes a folder that workloads have used.
+func RemoveAll(path string) error { return worker.RemoveAll(path) }
