@@ -26,6 +26,8 @@ type account struct {
 	// lines are keyed by their place on the candidate.
 	lines      map[report.Location]float64
 	activities map[report.Activity]float64
+	// gcSquares is the part of squares that is garbage collection.
+	gcSquares float64
 	// added holds the part that was spent in each function which only this side has.
 	added map[string]*account
 }
@@ -41,10 +43,14 @@ func open(accounts map[string]*account, name string) *account {
 	return accounts[name]
 }
 
-func (a *account) charge(value float64, line report.Location, activity report.Activity) {
+func (a *account) charge(value, squares float64, line report.Location, activity report.Activity) {
 	a.value += value
+	a.squares += squares
 	a.lines[line] += value
 	a.activities[activity] += value
+	if activity == report.ActivityGC {
+		a.gcSquares += squares
+	}
 }
 
 // ledger is a profile charged to functions.
@@ -82,11 +88,10 @@ func (c *change) chargeAll(r *Recording, cost float64, side *source, move func(r
 			}
 		}
 		activity, a := r.Frames[stack.Frames[len(stack.Frames)-1]].Activity, open(l.accounts, payer.Function)
-		a.charge(stack.Value, move(payer.Location), activity)
-		a.squares += r.squares[i]
+		a.charge(stack.Value, r.squares[i], move(payer.Location), activity)
 		l.allSquares += r.squares[i]
 		if added.Function != "" {
-			open(a.added, added.Function).charge(stack.Value, added.Location, activity)
+			open(a.added, added.Function).charge(stack.Value, r.squares[i], added.Location, activity)
 		}
 	}
 	return l
@@ -171,13 +176,15 @@ func mainActivity(before, after *account) report.Activity {
 		return (after.activities[activity] - before.activities[activity]) / (after.value - before.value)
 	}
 	gc, dispatch := share(report.ActivityGC), share(report.ActivityDispatch)
+	// Collections are few and long, so one more or less may look like most of a small gain.
+	byChance := math.Sqrt(before.gcSquares+after.gcSquares) / (after.value - before.value)
 	switch {
 	case share(report.ActivityCompile) > 0.5:
 		return report.ActivityCompile
 	// A dispatched call boxes its values, so it brings garbage with it.
 	case dispatch > 0.15 && dispatch+gc > 0.5:
 		return report.ActivityDispatch
-	case gc > 0.5:
+	case gc > max(0.5, sureness*byChance):
 		return report.ActivityGC
 	}
 	return ""

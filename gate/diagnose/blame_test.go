@@ -106,6 +106,21 @@ func TestOneLongCollectionIsOneObservation(t *testing.T) {
 	}
 }
 
+func TestOneCollectionMoreIsNotTheCause(t *testing.T) {
+	code := sourceOf(map[string]string{"a": "function a\n work"})
+	for collections, want := range map[int]report.Activity{1: "", 60: report.ActivityGC} {
+		random := rand.New(rand.NewPCG(1, 2))
+		then, _ := sampled(random, 200, 200)
+		now, _ := sampled(random, 200, 200)
+		for i := range 60 {
+			now.add([]report.Frame{{Own: true, Location: at("a", 2)}, {Function: collectorName, Activity: report.ActivityGC}}, 1, i >= collections)
+		}
+		if found := newChange(code, code).blame(then, now, 200, 260); len(found) != 1 || found[0].Activity != want {
+			t.Errorf("with %d collections, got %+v", collections, found)
+		}
+	}
+}
+
 func TestTracesAreSplit(t *testing.T) {
 	const interpreted = math.MaxUint64
 	got := timeTraces([]uint64{30, 0, 0, 10, 1, 77, 5, 1, 0, 0 /**/, 1, 77, 6, 2, 0, 0 /**/, 40, 1})

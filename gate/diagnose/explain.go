@@ -11,12 +11,14 @@ import (
 )
 
 const (
-	// A glance at the time is enough when one function holds clearShare of the gain.
+	// Each look at the time brings the samples to lookGrowth times as many,
+	// until one function holds clearShare of the gain.
 	glanceTime    = 200 * time.Millisecond
 	glanceSamples = 150
+	lookGrowth    = 4
 	clearShare    = 0.75
-	// samplingTime bounds a closer look, and allocationTime the recording of allocations.
-	samplingTime   = 700 * time.Millisecond
+	// samplingTime bounds all the looks, and allocationTime the recording of allocations.
+	samplingTime   = 900 * time.Millisecond
 	allocationTime = 100 * time.Millisecond
 )
 
@@ -42,29 +44,38 @@ func (s Side) cost(metric report.Metric) float64 {
 // gained, which are none when the samples do not show any.
 func Explain(ctx context.Context, baseline, candidate Side, metric report.Metric) ([]report.Profile, []report.Culprit, error) {
 	sides := [2]Side{baseline, candidate}
+	var recordings [2]*Recording
+	look := func(kind report.ProfileKind, effort Effort) ([]report.Profile, []report.Culprit, error) {
+		if err := onBoth(func(i int) (err error) {
+			effort := effort
+			effort.Evals, effort.Cost, effort.Onto = sides[i].Evals, time.Duration(sides[i].Time), recordings[i]
+			recordings[i], err = sides[i].Profiler.Record(ctx, sides[i].Task, kind, effort)
+			return err
+		}); err != nil {
+			return nil, nil, err
+		}
+		return compare(ctx, sides, recordings, metric)
+	}
 	if metric == report.MetricBytes {
-		return compare(ctx, sides, metric, report.ProfileAllocations, Effort{Length: allocationTime})
+		return look(report.ProfileAllocations, Effort{Length: allocationTime})
 	}
-	profiles, found, err := compare(ctx, sides, metric, report.ProfileWall, Effort{Length: glanceTime, Samples: glanceSamples})
-	// A slow workload has given all its samples in one evaluation.
-	if err != nil || len(found) > 0 && found[0].Share >= clearShare || candidate.Task.Cold || candidate.Time > float64(samplingTime) {
-		return profiles, found, err
+	enough := samplesFor(baseline.Time, candidate.Time)
+	for samples, length := glanceSamples, glanceTime; ; samples *= lookGrowth {
+		profiles, found, err := look(report.ProfileWall, Effort{Length: length, Samples: min(samples, enough)})
+		if err != nil {
+			return nil, nil, err
+		}
+		length = samplingTime - max(recordings[0].spent, recordings[1].spent)
+		// A slow workload has given all its samples in one evaluation.
+		if len(found) > 0 && found[0].Share >= clearShare || samples >= enough || length <= time.Duration(candidate.Time) || candidate.Task.Cold {
+			return profiles, found, nil
+		}
 	}
-	return compare(ctx, sides, metric, report.ProfileWall, Effort{Length: samplingTime, Samples: samplesFor(baseline.Time, candidate.Time)})
 }
 
-func compare(ctx context.Context, sides [2]Side, metric report.Metric, kind report.ProfileKind, effort Effort) ([]report.Profile, []report.Culprit, error) {
+// compare scales the recordings to the costs that were measured, and finds what gained.
+func compare(ctx context.Context, sides [2]Side, recordings [2]*Recording, metric report.Metric) ([]report.Profile, []report.Culprit, error) {
 	baseline, candidate := sides[0], sides[1]
-	var recordings [2]*Recording
-	if err := onBoth(func(i int) (err error) {
-		effort := effort
-		effort.Evals, effort.Cost = sides[i].Evals, time.Duration(sides[i].Time)
-		recordings[i], err = sides[i].Profiler.Record(ctx, sides[i].Task, kind, effort)
-		return err
-	}); err != nil {
-		return nil, nil, err
-	}
-
 	own, waited, trusted := map[string]bool{}, false, true
 	for i, r := range recordings {
 		for _, frame := range r.Frames {
@@ -79,10 +90,11 @@ func compare(ctx context.Context, sides [2]Side, metric report.Metric, kind repo
 	}
 	var profiles []report.Profile
 	for _, r := range recordings {
-		if kind == report.ProfileWall && !waited {
-			r.Kind = report.ProfileCPU
+		profile := r.Profile
+		if profile.Kind == report.ProfileWall && !waited {
+			profile.Kind = report.ProfileCPU
 		}
-		profiles = append(profiles, r.Profile)
+		profiles = append(profiles, profile)
 	}
 	if !trusted {
 		return nil, nil, nil

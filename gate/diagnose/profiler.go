@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"strconv"
 	"time"
@@ -34,7 +35,7 @@ func Profile(ctx context.Context, session *suite.Session, task *suite.Task, kind
 	if err != nil {
 		return report.Profile{}, err
 	}
-	r, err := p.Record(ctx, task, kind, Effort{Length: length})
+	r, err := p.Record(ctx, task, kind, Effort{Length: length, Rate: task.StacksRate, Delay: task.StacksDelay})
 	if err != nil {
 		return report.Profile{}, err
 	}
@@ -52,7 +53,7 @@ type Profiler struct {
 	outlines map[string][]start
 }
 
-// NewProfiler adds Julia's profilers to a session.
+// NewProfiler adds Julia's sampler to a session.
 func NewProfiler(ctx context.Context, session *suite.Session) (*Profiler, error) {
 	return &Profiler{session, map[uint64][]symbol{}, map[string]turnCost{}, map[string][]start{}}, extend(ctx, session, "sampler.jl")
 }
@@ -68,6 +69,11 @@ type Effort struct {
 	// Cost is the time of one evaluation and Allocations their number, if those are known.
 	Cost        time.Duration
 	Allocations float64
+	// Rate is the share of allocations to record, and Delay the time between samples; 0 suits them to Length.
+	Rate  float64
+	Delay time.Duration
+	// Onto, if not nil, is an earlier recording of the time, which Samples includes and to which the new ones are added.
+	Onto *Recording
 }
 
 // patience bounds one sampled turn, so that a sampler which hangs does not hold up the report.
@@ -132,7 +138,7 @@ func (p *Profiler) Record(ctx context.Context, task *suite.Task, kind report.Pro
 		return nil, err
 	}
 	effort.Cost = max(effort.Cost, time.Duration(cost.Wall))
-	r := newRecording(task.ID, p.session.Site.Target.Label, kind)
+	r := cmp.Or(effort.Onto, newRecording(task.ID, p.session.Site.Target.Label, kind))
 	switch kind {
 	case report.ProfileAllocations:
 		return r, p.recordAllocations(ctx, r, task, effort, cost)
@@ -151,17 +157,24 @@ func (c turnCost) fitting(length time.Duration) int {
 }
 
 func (p *Profiler) recordTime(ctx context.Context, r *Recording, task *suite.Task, effort Effort, cost turnCost) error {
-	delay := max(shortestDelay, cmp.Or(time.Duration(cost.Time), effort.Cost, effort.Length)/mostSamples)
-	samples, evaluation, waits := cost.fitting(min(slice, effort.Length)), cost.Time, 0
-	for spent := 0.0; spent < float64(effort.Length) && (effort.Samples == 0 || r.Samples < effort.Samples); {
-		timing, traces, err := p.sample(ctx, effort, "sample-time", delay.Seconds(), turnOf(task.ID, effort.Evals, samples), timeTraces)
+	delay := cmp.Or(effort.Delay, max(shortestDelay, cmp.Or(time.Duration(cost.Time), effort.Cost, effort.Length)/mostSamples))
+	// next is how long to run for the samples that are still wanted, if one comes with each interval.
+	next := func(interval time.Duration) time.Duration {
+		if effort.Samples == 0 {
+			return min(slice, effort.Length)
+		}
+		return min(slice, effort.Length, time.Duration(effort.Samples-r.Samples)*interval*11/10)
+	}
+	samples, evaluation := cost.fitting(next(delay)), cost.Time
+	for end := r.spent + effort.Length; r.spent < end && (effort.Samples == 0 || r.Samples < effort.Samples); {
+		timing, traces, err := p.sample(ctx, effort, "sample-time", delay.Nanoseconds(), turnOf(task.ID, effort.Evals, samples), timeTraces)
 		if err != nil {
 			return err
 		}
 		for _, t := range traces {
 			frames, timed := p.timedFrames(t)
 			if timed && t.asleep {
-				waits++
+				r.waits++
 			}
 			if timed && len(frames) > 0 && (!t.asleep || r.Kind == report.ProfileWall) {
 				r.add(frames, 1, frames[len(frames)-1].Function == collectorName)
@@ -172,11 +185,11 @@ func (p *Profiler) recordTime(ctx context.Context, r *Recording, task *suite.Tas
 			break
 		}
 		running := max(timing.Wall-timing.Waited, 1)
-		spent += running
-		samples = max(min(int(float64(samples)*float64(slice)/running), 10*samples), 1)
+		r.spent += time.Duration(running)
+		samples = max(min(int(float64(samples)*float64(next(r.spent/time.Duration(max(r.Samples, 1))))/running), 10*samples), 1)
 	}
-	if r.waits = waits; r.Kind == report.ProfileCPU {
-		evaluation *= float64(r.Samples) / float64(max(r.Samples+waits, 1))
+	if r.Kind == report.ProfileCPU {
+		evaluation *= float64(r.Samples) / float64(max(r.Samples+r.waits, 1))
 	}
 	r.scaleTo(evaluation)
 	return nil
@@ -186,13 +199,20 @@ func (p *Profiler) recordAllocations(ctx context.Context, r *Recording, task *su
 	if !task.Cold && cost.Allocations == 0 {
 		return nil
 	}
+	if err := extend(ctx, p.session, "allocations.jl"); err != nil {
+		return err
+	}
 	rate, samples := blindRate, 1
 	// Set-up's allocations cost as much to record as the operation's.
 	if traffic := cmp.Or(cost.Traffic, effort.Allocations); traffic > 0 {
 		rate = min(float64(effort.Length/allocationCost)/traffic, 1)
 		samples = min(cost.fitting(effort.Length), max(int(100/traffic), 1))
 	}
-	_, traces, err := p.sample(ctx, effort, "sample-allocations", rate, turnOf(task.ID, effort.Evals, samples), allocationTraces)
+	if effort.Rate > 0 {
+		rate = effort.Rate
+		effort.Length = max(effort.Length, time.Duration(rate*cost.Traffic)*allocationCost)
+	}
+	_, traces, err := p.sample(ctx, effort, "sample-allocations", int64(math.Ceil(rate*1e9)), turnOf(task.ID, effort.Evals, samples), allocationTraces)
 	if err != nil {
 		return err
 	}
@@ -211,7 +231,7 @@ func (p *Profiler) recordAllocations(ctx context.Context, r *Recording, task *su
 }
 
 // sample runs a turn under one of the profilers, and returns its traces resolved.
-func (p *Profiler) sample(ctx context.Context, effort Effort, verb string, setting float64, turn []string, split func([]uint64) []trace) (worker.Timing, []trace, error) {
+func (p *Profiler) sample(ctx context.Context, effort Effort, verb string, setting int64, turn []string, split func([]uint64) []trace) (worker.Timing, []trace, error) {
 	var timing worker.Timing
 	file, err := os.CreateTemp(p.session.Site.Spec.Scratch, "samples")
 	if err != nil {
@@ -219,14 +239,14 @@ func (p *Profiler) sample(ctx context.Context, effort Effort, verb string, setti
 	}
 	_ = file.Close()
 	defer func() { _ = os.Remove(file.Name()) }()
-	request := append(worker.Request{verb, file.Name(), strconv.FormatFloat(setting, 'g', -1, 64)}, turn...)
+	request := append(worker.Request{verb, file.Name(), strconv.FormatInt(setting, 10)}, turn...)
 	if err := p.session.Call(ctx, effort.patience(p.session.Site.Timeout), request, &timing); err != nil {
 		return timing, nil, err
 	}
-	words, err := readWords(file.Name())
+	data, err := os.ReadFile(file.Name())
 	if err != nil {
 		return timing, nil, err
 	}
-	traces := split(words)
+	traces := split(wordsOf(data))
 	return timing, traces, p.resolve(ctx, traces)
 }

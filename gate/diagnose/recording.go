@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"encoding/binary"
+	"time"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
@@ -13,8 +14,12 @@ type Recording struct {
 	squares []float64
 	// waits counts the samples in which the thread was asleep.
 	waits int
+	// spent is how long the sampler has run.
+	spent time.Duration
 	// exact is true when every allocation was recorded.
 	exact bool
+	// unit is what a weight of 1 has been scaled to, so that more samples can be added.
+	unit float64
 
 	frames map[report.Frame]int
 	stacks map[string]int
@@ -26,7 +31,7 @@ type Recording struct {
 func newRecording(workloadID, target string, kind report.ProfileKind) *Recording {
 	return &Recording{
 		Profile: report.Profile{WorkloadID: workloadID, Target: target, Kind: kind, Frames: []report.Frame{}, Stacks: []report.Stack{}},
-		frames:  map[report.Frame]int{}, stacks: map[string]int{},
+		frames:  map[report.Frame]int{}, stacks: map[string]int{}, unit: 1,
 	}
 }
 
@@ -50,6 +55,7 @@ func (r *Recording) add(frames []report.Frame, weight float64, continues bool) {
 	if !continues || at != r.last {
 		r.last, r.run = at, 0
 	}
+	weight *= r.unit
 	r.squares[at] += weight * (weight + 2*r.run)
 	r.run += weight
 	r.Stacks[at].Value += weight
@@ -68,6 +74,7 @@ func (r *Recording) total() (total float64) {
 
 // scale multiplies every weight and count by a factor.
 func (r *Recording) scale(factor float64) {
+	r.unit, r.run = r.unit*factor, r.run*factor
 	for i := range r.Stacks {
 		r.Stacks[i].Value *= factor
 		r.Stacks[i].Count *= factor
@@ -77,7 +84,7 @@ func (r *Recording) scale(factor float64) {
 
 // scaleTo makes the stacks add up to what one evaluation was measured to cost.
 func (r *Recording) scaleTo(cost float64) {
-	if total := r.total(); total > 0 {
+	if total := r.total(); total > 0 && cost > 0 {
 		r.scale(cost / total)
 	}
 }

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"encoding/binary"
 	"math"
-	"os"
 	"slices"
 )
 
@@ -18,13 +17,10 @@ type trace struct {
 	asleep bool
 }
 
-func readWords(path string) ([]uint64, error) {
-	data, err := os.ReadFile(path)
+func wordsOf(data []byte) []uint64 {
 	words := make([]uint64, len(data)/8)
-	for i := range words {
-		words[i] = binary.NativeEndian.Uint64(data[8*i:])
-	}
-	return words, err
+	_, _ = binary.Decode(data, binary.NativeEndian, words)
+	return words
 }
 
 // timeTraces splits the buffer of Julia's sampler. Each block is a backtrace,
@@ -42,7 +38,7 @@ func timeTraces(words []uint64) []trace {
 	return traces
 }
 
-// allocationTraces splits what the sampler's write_allocations wrote.
+// allocationTraces splits what write_allocations wrote.
 func allocationTraces(words []uint64) []trace {
 	var traces []trace
 	for len(words) >= 2 && words[1] <= uint64(len(words)-2) {

@@ -1,5 +1,5 @@
 """
-Julia's own profilers, run around turns of a workload. Samples leave as raw
+Julia's own sampler, run around turns of a workload. Samples leave as raw
 addresses in a file, and perfgate asks for the names of those that it needs.
 """
 module Sampler
@@ -7,11 +7,13 @@ module Sampler
 # Each verb runs only a few times, so compiling is all that it costs.
 Base.Experimental.@compiler_options optimize = 0 infer = false compile = min
 
-import ..VERBS, ..Reply, ..stdlib
+import ..VERBS, ..Reply
 
-const Profile = stdlib("Profile", "9abbd945-dff8-562f-b5e8-e1ebf5ef1b79")
 const BUFFER_WORDS = 10_000_000
-const DELAY = Ref(0.0)
+const SYSTEM_IMAGE = unsafe_string(getfield(Base.JLOptions(), :image_file))
+const STACK_BYTES = 8 << 20
+"The nanoseconds between samples, as they were last set."
+const DELAY = Int[0]
 
 "Take a turn, and add the allocations of all of it, set-up included."
 function counted_turn(turn::Vector{String})::Reply
@@ -21,72 +23,59 @@ function counted_turn(turn::Vector{String})::Reply
     return reply
 end
 
-function sample_time(path::String, delay::Float64, turn::Vector{String})::Reply
+"""
+Take a turn on a stack of its own. Nearly all the cost of a sample is walking
+the stack, and most of the main one is the frames that serve the request.
+"""
+function shallow_turn(turn::Vector{String})::Reply
+    task = Task(() -> VERBS["turn"](turn), STACK_BYTES)
+    Base._wait(schedule(task))
+    return istaskfailed(task) ? throw(task.result) : task.result
+end
+
+# `Profile` only wraps these calls, and loading and compiling it takes longer than sampling does.
+function sample_time(path::String, delay::Int, turn::Vector{String})::Reply
     # This frees the buffer, in which a late sample can crash Julia, so it is done only for a new delay.
-    DELAY[] == delay || Profile.init(BUFFER_WORDS, delay)
-    DELAY[] = delay
-    Profile.clear()
-    Profile.start_timer()
+    DELAY[1] == delay || ccall(:jl_profile_init, Cint, (Int, Int), BUFFER_WORDS, delay) === Cint(0) || error("no memory for the samples")
+    DELAY[1] = delay
+    ccall(:jl_profile_clear_data, Cvoid, ())
+    # Julia 1.12 asks whether to sample all tasks; earlier ones ignore the argument.
+    ccall(:jl_profile_start_timer, Cint, (Bool,), false) === Cint(0) || error("the sampler did not start")
     reply = try
-        VERBS["turn"](turn)
+        shallow_turn(turn)
     finally
-        Profile.stop_timer()
+        ccall(:jl_profile_stop_timer, Cvoid, ())
     end
     file = open(path, "w")
-    unsafe_write(file, Ptr{UInt8}(Profile.get_data_pointer()), UInt(sizeof(UInt) * Profile.len_data()))
+    unsafe_write(file, ccall(:jl_profile_get_data, Ptr{UInt8}, ()), UInt(sizeof(UInt) * ccall(:jl_profile_len_data, Int, ())))
     close(file)
     return reply
 end
 
-"Write each allocation as its size, the length of its backtrace and the backtrace."
-@noinline function write_allocations(file::IOStream)::Nothing
-    results = ccall(:jl_fetch_alloc_profile, Profile.Allocs.RawResults, ())
-    for i in 1:results.num_allocs
-        allocation = unsafe_load(results.allocs, i)
-        write(file, allocation.size)
-        write(file, allocation.backtrace.size)
-        unsafe_write(file, Ptr{UInt8}(allocation.backtrace.data), sizeof(UInt) * allocation.backtrace.size)
-    end
-    return nothing
+"The library that holds an address, its start, and the exported symbol around the address; empty where unknown."
+function loader_names(address::Int)::Vector{Any}
+    info = Int[0, 0, 0, 0]
+    @static Sys.isunix() && ccall(:dladdr, Cint, (Int, Ptr{Int}), address, info)
+    return Any[text_at(info[1]), info[2], text_at(info[3])]
 end
 
-function sample_allocations(path::String, rate::Float64, turn::Vector{String})::Reply
-    Profile.Allocs.clear()
-    Profile.Allocs.start(; sample_rate=rate)
-    reply = try
-        VERBS["turn"](turn)
-    finally
-        Profile.Allocs.stop()
-    end
-    file = open(path, "w")
-    write_allocations(file)
-    close(file)
-    return reply
-end
-
-"The library that holds an address, its start, and the exported symbol around the address; any may be null."
-function loader_names(address::Ptr{Cvoid})::Vector{Ptr{UInt8}}
-    info = fill(Ptr{UInt8}(0), 4)
-    @static Sys.isunix() && ccall(:dladdr, Cint, (Ptr{Cvoid}, Ptr{Cvoid}), address, info)
-    return info
-end
+text_at(address::Int)::String = address == 0 ? "" : unsafe_string(Ptr{UInt8}(address))
 
 """
 The frames at an address, innermost first, each as function, file, line and
 whether it is native. One in the system image has only the file and an offset.
 """
-function frames_at(address::Ptr{Cvoid})::Vector{Any}
+function frames_at(address::Int)::Vector{Any}
     names = loader_names(address)
-    library = names[1] == C_NULL ? "" : unsafe_string(names[1])
-    in_system_image = library == unsafe_string(Base.JLOptions().image_file)
-    in_system_image && Sys.islinux() && return Any[Any["", library, 0, false, Int(address - names[2])]]
+    library, in_system_image = names[1], names[1] == SYSTEM_IMAGE
+    in_system_image && Sys.islinux() && return Any[Any["", library, 0, false, address - names[2]]]
     # The loader knows a native library's symbols, and Julia would search its whole file for each.
     if !isempty(library) && !occursin("/compiled/", library) && !in_system_image
-        return Any[Any[names[3] == C_NULL ? "" : unsafe_string(names[3]), library, 0, true]]
+        return Any[Any[names[3], library, 0, true]]
     end
-    frames = Any[]
-    for frame in Base.StackTraces.lookup(address)
-        push!(frames, Any[String(frame.func), String(frame.file), frame.line, frame.from_c])
+    frames, found = Any[], Base.StackTraces.lookup(Ptr{Cvoid}(address))
+    for i in 1:length(found)
+        push!(frames, Any[String(found[i].func), String(found[i].file), found[i].line, found[i].from_c])
     end
     return frames
 end
@@ -94,7 +83,7 @@ end
 function look_up(addresses::Vector{String})::Reply
     found = Any[]
     for address in addresses
-        push!(found, frames_at(Ptr{Cvoid}(parse(Int, address))))
+        push!(found, frames_at(parse(Int, address)))
     end
     return reply_of("frames", found)
 end
@@ -140,8 +129,7 @@ function outline(path::String)::Reply
 end
 
 VERBS["counted-turn"] = args -> counted_turn(args)
-VERBS["sample-time"] = args -> sample_time(args[1], parse(Float64, args[2]), args[3:end])
-VERBS["sample-allocations"] = args -> sample_allocations(args[1], parse(Float64, args[2]), args[3:end])
+VERBS["sample-time"] = args -> sample_time(args[1], parse(Int, args[2]), args[3:end])
 VERBS["look-up"] = args -> look_up(args)
 VERBS["outline"] = args -> outline(args[1])
 
