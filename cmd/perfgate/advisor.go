@@ -38,11 +38,19 @@ func (advisorFlags) load(c *console) (*advisor.Config, *config.Settings, error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	if settings.AdvisorConfig == "" {
-		return nil, nil, errors.New("no advisor is configured: name its file with --advisor-config")
+	model, err := advisorOf(settings)
+	if err == nil && model == nil {
+		err = errors.New("no advisor is configured: name its file with --advisor-config")
 	}
-	model, err := advisor.Load(settings.AdvisorConfig)
 	return model, settings, err
+}
+
+// advisorOf is nil when the settings name no advisor.
+func advisorOf(settings *config.Settings) (*advisor.Config, error) {
+	if settings.AdvisorConfig == "" {
+		return nil, nil
+	}
+	return advisor.Load(settings.AdvisorConfig)
 }
 
 // evidenceFlags are the flags of a verb that sends saved advice.
@@ -53,6 +61,21 @@ type evidenceFlags struct {
 
 func (f evidenceFlags) advice(settings *config.Settings) ([]report.Recommendation, error) {
 	return advice.Read(cmp.Or(f.Path, settings.Out))
+}
+
+// askingFlags are those of a verb that asks the advisor about saved advice.
+type askingFlags struct {
+	evidenceFlags
+	advisorFlags
+}
+
+func (f askingFlags) open(c *console) (*advisor.Config, []report.Recommendation, error) {
+	model, settings, err := f.load(c)
+	if err != nil {
+		return nil, nil, err
+	}
+	advice, err := f.advice(settings)
+	return model, advice, err
 }
 
 // showRequest leaves standard output to the request alone.

@@ -11,8 +11,7 @@ import (
 )
 
 type advisorChatVerb struct {
-	evidenceFlags
-	advisorFlags
+	askingFlags
 	Message []string `short:"m" sep:"none" placeholder:"TEXT" help:"A message to send. Without one: each line of standard input."`
 }
 
@@ -22,11 +21,7 @@ func (*advisorChatVerb) Help() string {
 }
 
 func (v *advisorChatVerb) Run(ctx context.Context, c *console) error {
-	model, settings, err := v.load(c)
-	if err != nil {
-		return err
-	}
-	advice, err := v.advice(settings)
+	model, advice, err := v.open(c)
 	if err != nil {
 		return err
 	}

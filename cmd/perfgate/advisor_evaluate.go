@@ -6,23 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"time"
 
 	"github.com/perfgate-jl/perfgate/gate"
 	"github.com/perfgate-jl/perfgate/gate/advisor"
 	"github.com/perfgate-jl/perfgate/gate/advisor/evaluation"
 	"github.com/perfgate-jl/perfgate/gate/config"
 	"github.com/perfgate-jl/perfgate/gate/deliver"
-	"github.com/perfgate-jl/perfgate/gate/diagnose"
 	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
 )
 
 type advisorEvaluateVerb struct {
-	Corpus         string        `arg:"" type:"path" help:"A folder in a Git repository, with labels.toml and the packages that it lists."`
-	Case           []string      `placeholder:"PACKAGE" help:"Score only these cases."`
-	MaxExperiments int           `default:"4" placeholder:"N" help:"The most experiments in one investigation. Default: 4"`
-	Budget         time.Duration `default:"5m" placeholder:"DURATION" help:"The time for one investigation, the advisor's answers included. Default: 5m"`
-	JSON           bool          `help:"Print every score as JSON."`
+	Corpus string   `arg:"" type:"path" help:"A folder in a Git repository, with labels.toml and the packages that it lists."`
+	Case   []string `placeholder:"PACKAGE" help:"Score only these cases."`
+	inquiryFlags
+	JSON bool `help:"Print every score as JSON."`
 	config.Common
 	config.Advising
 	config.Workers `group:"Workers:"`
@@ -35,8 +32,8 @@ func (*advisorEvaluateVerb) Help() string {
 }
 
 func (v *advisorEvaluateVerb) Run(ctx context.Context, c *console) error {
-	if v.MaxExperiments < 1 || v.Budget <= 0 {
-		return errors.New("--max-experiments and --budget must be above 0")
+	if err := v.check(); err != nil {
+		return err
 	}
 	// The perfgate.toml at hand is about another package than the corpus's.
 	settings, err := config.FromFlags(c.Line)
@@ -51,10 +48,8 @@ func (v *advisorEvaluateVerb) Run(ctx context.Context, c *console) error {
 		fmt.Fprintf(c.Stderr, "Investigating %q\n", one.Package)
 		return v.investigate(ctx, *settings, one, model)
 	}}
-	if settings.AdvisorConfig != "" {
-		if trial.Model, err = advisor.Load(settings.AdvisorConfig); err != nil {
-			return err
-		}
+	if trial.Model, err = advisorOf(settings); err != nil {
+		return err
 	}
 	logs, err := deliver.Open(settings.Out)
 	if err != nil {
@@ -74,11 +69,7 @@ func (v *advisorEvaluateVerb) Run(ctx context.Context, c *console) error {
 
 func (v *advisorEvaluateVerb) investigate(ctx context.Context, settings config.Settings, one evaluation.Case, model *advisor.Config) (evaluation.Findings, error) {
 	settings.Repo = filepath.Join(v.Corpus, one.Package)
-	inquiry := diagnose.Inquiry{Tools: one.Tools, MaxExperiments: v.MaxExperiments, Budget: v.Budget}
-	if model != nil {
-		inquiry.Choose = chooser(model)
-	}
-	investigation, err := gate.Investigate(ctx, &settings, inquiry, nil)
+	investigation, err := gate.Investigate(ctx, &settings, v.inquiry(one.Tools, model), nil)
 	if err != nil {
 		return evaluation.Findings{}, err
 	}

@@ -14,8 +14,7 @@ import (
 )
 
 type advisorNarrateVerb struct {
-	evidenceFlags
-	advisorFlags
+	askingFlags
 	JSON bool `help:"Print the advice and the narrative as JSON."`
 }
 
@@ -26,11 +25,7 @@ func (*advisorNarrateVerb) Help() string {
 }
 
 func (v *advisorNarrateVerb) Run(ctx context.Context, c *console) error {
-	model, settings, err := v.load(c)
-	if err != nil {
-		return err
-	}
-	advice, err := v.advice(settings)
+	model, advice, err := v.open(c)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/perfgate-jl/perfgate/gate"
 	"github.com/perfgate-jl/perfgate/gate/advisor"
 	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/deliver"
 	"github.com/perfgate-jl/perfgate/gate/diagnose"
 	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
 	"github.com/perfgate-jl/perfgate/gate/report"
@@ -20,10 +21,36 @@ func init() {
 	registerOpener(saved.InvestigationSchema, saved.InvestigationFile, openInvestigation)
 }
 
+// inquiryFlags are the budgets of an investigation.
+type inquiryFlags struct {
+	MaxExperiments int           `default:"4" placeholder:"N" help:"The most experiments in an investigation, from 1 to 100. Default: 4"`
+	Budget         time.Duration `default:"5m" placeholder:"DURATION" help:"The time for an investigation, preparation and an advisor's answers included. Default: 5m"`
+}
+
+func (f inquiryFlags) check() error {
+	switch {
+	case f.MaxExperiments < 1 || f.MaxExperiments > 100:
+		return fmt.Errorf("--max-experiments is %d, and must be from 1 to 100", f.MaxExperiments)
+	case f.Budget <= 0 || f.Budget > 24*time.Hour:
+		return fmt.Errorf("--budget is %v, and must be above 0 and at most 24h", f.Budget)
+	}
+	return nil
+}
+
+// inquiry lets the advisor, if there is one, pick the experiments.
+func (f inquiryFlags) inquiry(tools []string, model *advisor.Config) diagnose.Inquiry {
+	inquiry := diagnose.Inquiry{Tools: tools, MaxExperiments: f.MaxExperiments, Budget: f.Budget}
+	if model != nil {
+		inquiry.Choose = func(ctx context.Context, advice []report.Recommendation, menu []saved.Experiment) (string, error) {
+			return model.Choose(ctx, advice, offered(menu))
+		}
+	}
+	return inquiry
+}
+
 type investigateVerb struct {
 	analysisFlags
-	MaxExperiments int           `default:"4" placeholder:"N" help:"The most experiments to run, from 1 to 100."`
-	Budget         time.Duration `default:"5m" placeholder:"DURATION" help:"The time for everything, preparation and an advisor's answers included."`
+	inquiryFlags
 	config.Advising
 	ShowRequest bool `help:"Print what an advisor would first be sent, and run no experiment."`
 }
@@ -39,24 +66,18 @@ Examples:
 }
 
 func (v *investigateVerb) Run(ctx context.Context, c *console) error {
-	if v.MaxExperiments < 1 || v.MaxExperiments > 100 {
-		return fmt.Errorf("--max-experiments is %d, and must be from 1 to 100", v.MaxExperiments)
-	}
-	if v.Budget <= 0 || v.Budget > 24*time.Hour {
-		return fmt.Errorf("--budget is %v, and must be above 0 and at most 24h", v.Budget)
+	if err := v.check(); err != nil {
+		return err
 	}
 	settings, err := v.settings(c)
 	if err != nil {
 		return err
 	}
-	inquiry := diagnose.Inquiry{Tools: v.Tools, MaxExperiments: v.MaxExperiments, Budget: v.Budget}
-	var model *advisor.Config
-	if settings.AdvisorConfig != "" {
-		if model, err = advisor.Load(settings.AdvisorConfig); err != nil {
-			return err
-		}
-		inquiry.Choose = chooser(model)
+	model, err := advisorOf(settings)
+	if err != nil {
+		return err
 	}
+	inquiry := v.inquiry(v.Tools, model)
 	if v.ShowRequest {
 		return showChoiceRequest(ctx, c, settings, inquiry, model)
 	}
@@ -80,13 +101,6 @@ func (v *investigateVerb) Run(ctx context.Context, c *console) error {
 	return exitAfter(ctx, records)
 }
 
-// chooser lets an advisor pick the experiments.
-func chooser(model *advisor.Config) diagnose.Chooser {
-	return func(ctx context.Context, advice []report.Recommendation, menu []saved.Experiment) (string, error) {
-		return model.Choose(ctx, advice, offered(menu))
-	}
-}
-
 // offered tells workloads apart by number, since their names are not sent.
 func offered(menu []saved.Experiment) []advisor.Experiment {
 	experiments, numbers := make([]advisor.Experiment, len(menu)), map[string]int{}
@@ -103,6 +117,12 @@ func showChoiceRequest(ctx context.Context, c *console, settings *config.Setting
 	if model == nil {
 		return showRequest(c, nil)
 	}
+	// Listing the workloads writes logs.
+	logs, err := deliver.Open(settings.Out)
+	if err != nil {
+		return err
+	}
+	defer logs.Close()
 	var request *advisor.Request
 	inquiry.Choose = func(_ context.Context, advice []report.Recommendation, menu []saved.Experiment) (string, error) {
 		request = model.ChoiceRequest(advice, offered(menu))
