@@ -39,6 +39,24 @@ func TestEachHTTPProtocolSendsWhatItShows(t *testing.T) {
 	}
 }
 
+// The requests are only shown.
+func TestOpenAIGetsOnlyWhatItsReasoningModelsTake(t *testing.T) {
+	for host, theirs := range map[string]bool{"api.openai.com": true, "eu.api.openai.com": true, "mine.openai.azure.com": true, "api.openai.com.invalid": false} {
+		c := configure(t, object{"endpoint": "https://" + host + "/v1/chat/completions", "allow_remote": true})
+		shown, _ := c.NarrationRequest(advice).Bytes()
+		body := decode(t, string(shown))
+		if (body["max_completion_tokens"] == 512.0) != theirs || (body["max_tokens"] == nil) != theirs || (body["temperature"] == nil) != theirs {
+			t.Errorf("%s would get %s", host, shown)
+		}
+	}
+}
+
+func TestAReplySpentOnReasoningNamesTheLimit(t *testing.T) {
+	s := serve(t, raw(200, `{"choices":[{"message":{"content":null},"finish_reason":"length"}]}`))
+	_, err := s.completions(t).Chat(advice).Say(t.Context(), "Why?")
+	wantError(t, err, "cut off at max_tokens (512)")
+}
+
 func TestUnreportedUsageIsUnknown(t *testing.T) {
 	n := serve(t, says("```json\n"+goodCards+"\n```")).completions(t).Narrate(t.Context(), advice)
 	wantGoodCards(t, n)

@@ -29,7 +29,7 @@ func (c *Config) accept(reply provider.Reply, evidence, experiments map[string]s
 	var a answer
 	if err := json.Unmarshal([]byte(fence.ReplaceAllString(strings.TrimSpace(reply.Text), "$1")), &a); err != nil {
 		if reply.CutOff {
-			return answer{}, fmt.Errorf("the reply was cut off at max_tokens (%d)", c.maxTokens)
+			return answer{}, c.cutOff()
 		}
 		return answer{}, errors.New("the reply is not the JSON that was asked for")
 	}

@@ -54,10 +54,18 @@ func (c *Config) prose(text string, maxChars int) (string, error) {
 // plain accepts a reply that is all prose.
 func (c *Config) plain(reply provider.Reply) (string, error) {
 	text, err := c.prose(reply.Text, maxTextChars)
-	if err == nil && reply.CutOff {
-		text += " [cut off at max_tokens]"
+	switch {
+	case !reply.CutOff:
+		return text, err
+	case err != nil:
+		// A model that reasons may use up its tokens before it says anything.
+		return "", c.cutOff()
 	}
-	return text, err
+	return text + " [cut off at max_tokens]", nil
+}
+
+func (c *Config) cutOff() error {
+	return fmt.Errorf("the reply was cut off at max_tokens (%d)", c.maxTokens)
 }
 
 func clip(text string, maxChars int) string {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"regexp"
 )
 
 // Completions speaks the Chat Completions protocol.
@@ -15,11 +16,17 @@ type Completions struct {
 	Strict bool
 }
 
+// openAI matches the addresses of OpenAI's own models. Those that reason refuse
+// max_tokens and any temperature, while other servers may know only max_tokens.
+var openAI = regexp.MustCompile(`(?i)^https://([\w.-]+\.)?(api\.openai|openai\.azure)\.com[:/]`)
+
 // Encode implements [Provider].
 func (c Completions) Encode(r Request) ([]byte, error) {
-	body := map[string]any{
-		"model": c.Model.Name, "messages": r.Messages,
-		"temperature": 0, "max_tokens": c.Model.MaxTokens, "stream": false,
+	body := map[string]any{"model": c.Model.Name, "messages": r.Messages, "stream": false}
+	if openAI.MatchString(c.URL) {
+		body["max_completion_tokens"] = c.Model.MaxTokens
+	} else {
+		body["max_tokens"], body["temperature"] = c.Model.MaxTokens, 0
 	}
 	switch {
 	case r.Schema != nil && c.Strict:
