@@ -22,14 +22,6 @@ type Subject struct {
 	Task *suite.Task
 }
 
-// lacks says what keeps an analyzer from running in the subject's environment, or nothing.
-func (s Subject) lacks(a *Analyzer) string {
-	env := s.Site.Spec.Env
-	// A project that cannot be read has stopped the workload too, which is reported.
-	packages, _ := listedPackages(env.Project, nil)
-	return a.lacks(env.Julia.Minor(), packages)
-}
-
 // Job is one analyzer's work on one subject.
 type Job struct {
 	Subject
@@ -38,20 +30,31 @@ type Job struct {
 	Optional bool
 	// Samples is the number of operations that counters are read around.
 	Samples int
+	// lack says what keeps the analyzer from running in the subject's environment, or nothing.
+	lack string
 }
 
 // Jobs crosses analyzers with subjects, one analyzer after another.
 func Jobs(analyzers []*Analyzer, subjects []Subject, optional bool, samples int) []Job {
+	projects := map[string]map[string]string{}
+	lack := func(s Subject, a *Analyzer) string {
+		env := s.Site.Spec.Env
+		if _, read := projects[env.Project]; !read {
+			// A project that cannot be read has stopped the workload too, which is reported.
+			projects[env.Project], _ = listedPackages(env.Project, nil)
+		}
+		return a.lacks(env.Julia.Minor(), projects[env.Project])
+	}
 	var jobs []Job
 	for _, a := range analyzers {
 		chosen := subjects
 		if a.whole && len(subjects) > 0 {
-			at := max(slices.IndexFunc(subjects, func(s Subject) bool { return s.lacks(a) == "" }), 0)
+			at := max(slices.IndexFunc(subjects, func(s Subject) bool { return lack(s, a) == "" }), 0)
 			whole := &suite.Task{Workload: report.Workload{Name: saved.WholePackage}}
 			chosen = []Subject{{subjects[at].Site, whole}}
 		}
 		for _, s := range chosen {
-			jobs = append(jobs, Job{s, a, optional, samples})
+			jobs = append(jobs, Job{s, a, optional, samples, lack(s, a)})
 		}
 	}
 	return jobs
@@ -59,7 +62,7 @@ func Jobs(analyzers []*Analyzer, subjects []Subject, optional bool, samples int)
 
 // obstacle is what is known, without a worker, to keep the job from running; nil if nothing is.
 func (j Job) obstacle() *report.Problem {
-	lack := j.lacks(j.Analyzer)
+	lack := j.lack
 	switch {
 	case j.Task.Problem != nil:
 		return j.Task.Problem

@@ -86,6 +86,8 @@ func listedPackages(dir string, formats []suite.Format) (map[string]string, erro
 					packages[extra] = ""
 				}
 			}
+			// Julia reads only the first that exists.
+			break
 		}
 	}
 	return packages, nil

@@ -13,7 +13,6 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
@@ -26,10 +25,7 @@ import (
 //go:embed scan.jl
 var scanner string
 
-var (
-	worthParsing = regexp.MustCompile(`@(test|test_throws|check|benchmarkable)\b|FeatureSpec`)
-	skipped      = []string{"node_modules", "results", "build", "compiled"}
-)
+var worthParsing = regexp.MustCompile(`@(test|test_throws|check|benchmarkable)\b|FeatureSpec`)
 
 const onlyWrittenOut = " makes its workloads by running, so only those written out in it are listed. `perfgate plan` runs it and lists them all."
 
@@ -55,7 +51,7 @@ func Scan(ctx context.Context, session *suite.Session, formats []suite.Format) (
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && name != "." && (entry.Name()[0] == '.' || slices.Contains(skipped, entry.Name())):
+		case entry.IsDir() && name != "." && entry.Name()[0] == '.':
 			return fs.SkipDir
 		case entry.Type().IsRegular() && (path.Ext(name) == ".jl" || name == suite.CatalogFile):
 			return scanFile(ctx, session, name, d)
@@ -106,7 +102,10 @@ func scanFile(ctx context.Context, session *suite.Session, name string, d *saved
 		Broken   bool
 	}
 	if err := session.Call(ctx, session.Site.Timeout, worker.Request{"scan", file}, &found); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+		if ctx.Err() != nil || !session.Alive() {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		d.Warnings = append(d.Warnings, fmt.Sprintf("%s cannot be parsed: %.200v", name, err))
 	}
 	if found.Broken {
 		d.Warnings = append(d.Warnings, name+" has a syntax error, so only a part of it was read.")

@@ -41,7 +41,9 @@ function alloccheck(id::String)::Reply
         # AllocCheck takes a function, of which a closure's type is not enough.
         work isa Case || isdefined(callee, :instance) || continue
         for site in LOADED["AllocCheck"].check_allocs(work isa Case ? work.operation : callee.instance, Tuple(signature.parameters[2:end]))
-            push!(found, finding_in("allocation.potential", String(first(split(sprint(show, site), '\n'))), site.backtrace))
+            # Its first line ends in a path of the private checkout.
+            message = first(split(sprint(show, site), r" in (/|[A-Z]:\\)|\n"))
+            push!(found, finding_in("allocation.potential", String(message), site.backtrace))
         end
     end
     return reply("findings", found)
@@ -70,12 +72,18 @@ function aqua()::Reply
     return reply("findings", found)
 end
 
-function snoop(id::String)::Reply
-    Snoop, seconds = LOADED["SnoopCompileCore"], 0.0
-    for node in Core.eval(@__MODULE__, :($Snoop.@snoop_inference $(Analysis.lifecycle)($id))).children
-        seconds += Snoop.inclusive(node)
+"The time that inferring everything below a node took. From Julia 1.12 on, SnoopCompile adds LLVM's unless told not to."
+function inferring(Snoop::Module, @nospecialize(node))::Float64
+    seconds = 0.0
+    for child in node.children
+        seconds += inferring(Snoop, child) + (VERSION < v"1.12-" ? Snoop.exclusive(child) : Snoop.exclusive(child; include_llvm=false))
     end
-    return reply("seconds", Float64(seconds))
+    return seconds
+end
+
+function snoop(id::String)::Reply
+    Snoop = LOADED["SnoopCompileCore"]
+    return reply("seconds", inferring(Snoop, Core.eval(@__MODULE__, :($Snoop.@snoop_inference $(Analysis.lifecycle)($id)))))
 end
 
 VERBS["load-analyzer"] = args -> load(args[1], args[2])
