@@ -6,7 +6,6 @@
 package advisor
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -109,25 +108,21 @@ func parse(data []byte, c *Config) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !utf8.Valid(text) {
-		return nil, errors.New("the file is not UTF-8")
-	}
 	var values map[string]json.RawMessage
-	err = json.Unmarshal(text, &values)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("line %d: not JSON: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
+	if err := files.DecodeJSON(text, &values); err != nil {
+		return nil, err
 	}
-	if err != nil || values == nil {
-		return nil, errors.New("the configuration must be a JSON object")
+	if values == nil {
+		return nil, errors.New("it cannot be a JSON null")
 	}
 	keys := c.keys()
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		field, known := keys[key]
-		if !known {
-			return nil, fmt.Errorf("unknown key %q; the keys are %s", key, strings.Join(slices.Sorted(maps.Keys(keys)), ", "))
-		}
-		if json.Unmarshal(values[key], field) != nil {
-			return nil, fmt.Errorf("%s must be %s", key, kindOf(field))
+	names := slices.Sorted(maps.Keys(keys))
+	if err := files.CheckJSONKeys(text, names); err != nil {
+		return nil, err
+	}
+	for _, key := range names {
+		if value, set := values[key]; set && json.Unmarshal(value, keys[key]) != nil {
+			return nil, fmt.Errorf("%s must be %s", key, kindOf(keys[key]))
 		}
 	}
 	if c.endpoint == "" {

@@ -14,10 +14,10 @@ func TestBadConfigurationsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		``:                                       "line 1: not JSON",
 		"{\n\"model\": \"m\",\n}":                "line 3: not JSON",
-		`[]`:                                     "must be a JSON object",
-		`null`:                                   "must be a JSON object",
+		`[]`:                                     "cannot be a JSON array",
+		`null`:                                   "cannot be a JSON null",
 		"{\"model\": \"\xe9\"}":                  "not UTF-8",
-		`{"Model": "m"}`:                         `unknown key "Model"; the keys are allow_remote,`,
+		"{\n\"Model\": \"m\"}":                   `line 2: unknown key "Model"; the nearest is "model"`,
 		`{"timeout": "90"}`:                      "timeout must be a number",
 		`{"timeout": 0}`:                         "timeout must be above 0",
 		`{"max_tokens": 5000}`:                   "max_tokens must be from",

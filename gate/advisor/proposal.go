@@ -59,7 +59,10 @@ func OpenProposal(dir string) (*Proposal, error) {
 		return nil, err
 	}
 	var saved savedProposal
-	if json.Unmarshal(data, &saved) != nil || saved.SchemaVersion != proposalSchema || saved.Patch == nil {
+	if err := files.DecodeJSON(data, &saved); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if saved.SchemaVersion != proposalSchema || saved.Patch == nil {
 		return nil, fmt.Errorf("%s is not a %s file", name, proposalSchema)
 	}
 	if saved.Diff, err = files.Read(filepath.Join(dir, PatchFile), patch.MaxBytes); err != nil {

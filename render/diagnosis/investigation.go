@@ -8,6 +8,9 @@ import (
 	"github.com/perfgate-jl/perfgate/render"
 )
 
+// listedUnexecuted keeps a menu of thousands from burying what was found.
+const listedUnexecuted = 20
+
 func seconds(s float64) string { return render.Value(s*1e9, report.UnitNanoseconds) }
 
 // OfInvestigation lays out what was run, what it found and what was left.
@@ -19,11 +22,15 @@ func OfInvestigation(inv *saved.Investigation) *View {
 		counted(len(inv.Experiments), "experiment"), seconds(inv.ElapsedSeconds), inv.Limits.MaxExperiments, seconds(inv.Limits.BudgetSeconds))
 	var rows [][]string
 	var failures []string
-	for i, d := range inv.Decisions {
-		if i < len(inv.Experiments) {
-			e := inv.Experiments[i]
-			rows = append(rows, []string{e.ID, e.Tool, e.Workload, e.Status, seconds(e.Seconds), d.Source})
+	for i, e := range inv.Experiments {
+		// PerfChecker's files need not hold a decision for each experiment.
+		source := ""
+		if i < len(inv.Decisions) {
+			source = inv.Decisions[i].Source
 		}
+		rows = append(rows, []string{e.ID, e.Tool, e.Workload, e.Status, seconds(e.Seconds), source})
+	}
+	for i, d := range inv.Decisions {
 		if d.Source == saved.ByFallback {
 			failures = append(failures, fmt.Sprintf("The advisor failed to make choice %d, so the fixed order applied: %s", i+1, d.Reason))
 		}
@@ -34,11 +41,15 @@ func OfInvestigation(inv *saved.Investigation) *View {
 	}
 	v.records(inv.Records)
 	var left [][]string
-	for _, e := range inv.Unexecuted {
+	for _, e := range inv.Unexecuted[:min(len(inv.Unexecuted), listedUnexecuted)] {
 		left = append(left, []string{e.ID, e.Tool, e.Workload})
 	}
 	if left != nil {
-		v.section("Not executed").table([]string{"Experiment", "Analyzer", "Workload"}, left)
+		s = v.section("Not executed")
+		s.table([]string{"Experiment", "Analyzer", "Workload"}, left)
+		if more := len(inv.Unexecuted) - len(left); more > 0 {
+			s.text("And %d more, which %s lists.", more, saved.InvestigationFile)
+		}
 	}
 	v.advice(inv.Advice.Recommendations())
 	return v

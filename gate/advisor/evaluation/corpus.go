@@ -2,6 +2,7 @@ package evaluation
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -26,7 +27,7 @@ type Case struct {
 // ReadCorpus returns the named cases of the corpus in dir, or all when none is named.
 func ReadCorpus(dir string, names ...string) ([]Case, error) {
 	path := filepath.Join(dir, LabelsFile)
-	data, err := files.Read(path, files.MaxSettingsBytes)
+	data, err := files.ReadText(path, files.MaxSettingsBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -38,23 +39,27 @@ func ReadCorpus(dir string, names ...string) ([]Case, error) {
 	case err != nil:
 		return nil, err
 	case len(meta.Undecoded()) > 0:
-		return nil, fmt.Errorf("%s: unknown key %q; a [[case]] has package, expect, allow and tools", path, meta.Undecoded()[0])
+		key, valid := meta.Undecoded()[0], []string{"package", "expect", "allow", "tools"}
+		if key[0] != "case" {
+			key, valid = key[:1], []string{"case"}
+		}
+		return nil, fmt.Errorf("%s:%d: %w", path, files.TOMLLine(string(data), key), files.Unknown("key", key[min(len(key)-1, 1)], valid))
 	case len(labels.Cases) == 0:
 		return nil, fmt.Errorf("%s has no [[case]]", path)
 	}
-	var known []string
+	known := map[string]bool{}
 	for i, c := range labels.Cases {
 		switch {
 		case c.Package == "" || c.Expect == nil:
 			return nil, fmt.Errorf("%s: case %d needs package and expect; a healthy control has expect = []", path, i+1)
-		case slices.Contains(known, c.Package):
+		case known[c.Package]:
 			return nil, fmt.Errorf("%s: the package %q is listed twice", path, c.Package)
 		}
-		known = append(known, c.Package)
+		known[c.Package] = true
 	}
 	for _, name := range names {
-		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("%s has no case %q; it has %q", path, name, known)
+		if !known[name] {
+			return nil, fmt.Errorf("%s: %w", path, files.Unknown("case", name, slices.Sorted(maps.Keys(known))))
 		}
 	}
 	return slices.DeleteFunc(labels.Cases, func(c Case) bool { return len(names) > 0 && !slices.Contains(names, c.Package) }), nil

@@ -80,11 +80,12 @@ model_investigator  2      0      2        0            2            2          
 
 func TestBadLabels(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                          "has no [[case]]",
-		"[[case]]\npackage = \"P\"": "case 1 needs package and expect",
-		labels + "expected = []":    `unknown key "case.expected"`,
-		labels + labels:             `"Faulty" is listed twice`,
-		labels:                      `has no case "Absent"`,
+		"":                           "has no [[case]]",
+		"[[case]]\npackage = \"P\"":  "case 1 needs package and expect",
+		labels + "expected = []":     fmt.Sprintf(`labels.toml:%d: unknown key "expected"; the nearest is "expect"`, strings.Count(labels, "\n")+1),
+		"[[cases]]\npackage = \"P\"": `labels.toml:1: unknown key "cases"; the nearest is "case"`,
+		labels + labels:              `"Faulty" is listed twice`,
+		labels:                       `unknown case "Absent"`,
 	} {
 		if _, err := corpus(t, text, "Absent"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want one with %q", err, want)
@@ -93,4 +94,16 @@ func TestBadLabels(t *testing.T) {
 	if cases, err := corpus(t, labels, "Noisy"); err != nil || len(cases) != 1 || cases[0].Package != "Noisy" {
 		t.Errorf("got %v, %v", cases, err)
 	}
+}
+
+func FuzzLabels(f *testing.F) {
+	for _, seed := range []string{labels, "\ufeff" + strings.ReplaceAll(labels, "\n", "\r\n"), "case = [{a.b = 1}]", "[case.x]", "x.y = 1"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		cases, err := corpus(t, text)
+		if err == nil && (len(cases) == 0 || cases[0].Package == "" || cases[0].Expect == nil) || err != nil && !strings.Contains(err.Error(), LabelsFile) {
+			t.Fatalf("got %+v, %v", cases, err)
+		}
+	})
 }

@@ -118,9 +118,8 @@ func Restore(ctx context.Context, packageDir string) ([]string, error) {
 		return nil, err
 	}
 	// A file that is already as it was has no edit to lose.
-	now := fingerprints(current)
-	pending := differences(fingerprints(last.Before), now)
-	edited := slices.DeleteFunc(differences(last.After, now), func(path string) bool { return !slices.Contains(pending, path) })
+	original, now := fingerprints(last.Before), fingerprints(current)
+	edited := slices.DeleteFunc(differences(last.After, now), func(path string) bool { return original[path] == now[path] })
 	if len(edited) > 0 {
 		return nil, fmt.Errorf("restoring would lose edits made since the patch was applied (%s), so nothing was restored", some(edited))
 	}

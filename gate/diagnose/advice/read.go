@@ -1,7 +1,6 @@
 package advice
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -23,9 +22,13 @@ func Read(paths ...string) ([]report.Recommendation, error) {
 			return nil, err
 		}
 		for _, file := range found {
-			some, err := readFile(file)
+			text, err := files.ReadText(file, report.MaxBytes)
 			if err != nil {
 				return nil, err
+			}
+			some, err := Decode(text)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", file, err)
 			}
 			all = append(all, some...)
 		}
@@ -39,7 +42,7 @@ func evidenceAt(path string) ([]string, error) {
 	}
 	var found []string
 	for _, name := range []string{runFile, saved.DiagnosisFile, saved.InvestigationFile, saved.AdviceFile} {
-		if _, err := os.Stat(filepath.Join(path, name)); err == nil && (name != saved.AdviceFile || found == nil) {
+		if files.Exists(path, name) && (name != saved.AdviceFile || found == nil) {
 			found = append(found, filepath.Join(path, name))
 		}
 	}
@@ -49,37 +52,34 @@ func evidenceAt(path string) ([]string, error) {
 	return found, nil
 }
 
-func readFile(path string) ([]report.Recommendation, error) {
-	data, err := files.ReadText(path, report.MaxBytes)
+// Decode advises on the text of one saved file.
+func Decode(text []byte) ([]report.Recommendation, error) {
+	schema, err := files.SchemaVersion(text)
 	if err != nil {
 		return nil, err
 	}
-	var head saved.Head
-	if err := json.Unmarshal(data, &head); err != nil {
-		return nil, fmt.Errorf("%s is not a saved run or diagnosis in JSON: %w", path, err)
-	}
-	switch head.SchemaVersion {
+	switch schema {
 	case report.SchemaVersion:
-		r, err := report.Decode(data)
+		r, err := report.Decode(text)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+			return nil, err
 		}
 		// Its saved advice is kept, since a narrative refers to it.
 		return append(ForRun(r), r.Advice...), nil
 	case saved.DiagnosisSchema:
-		imported, err := saved.ReadDiagnosis(path)
+		d, err := saved.DecodeDiagnosis(text)
 		if err != nil {
 			return nil, err
 		}
-		return ForRecords(imported.Records), nil
+		return ForRecords(d.Records), nil
 	case saved.InvestigationSchema:
 		var investigation struct{ Records []saved.Record }
-		err := saved.Read(path, head.SchemaVersion, &investigation)
+		err := saved.Decode(text, schema, &investigation)
 		return ForRecords(investigation.Records), err
 	case saved.AdviceSchema:
 		var advice saved.Advice
-		err := saved.Read(path, head.SchemaVersion, &advice)
+		err := saved.Decode(text, schema, &advice)
 		return advice.Recommendations(), err
 	}
-	return nil, fmt.Errorf("%s has schema_version %.80q, which is no run, diagnosis, investigation or advice", path, head.SchemaVersion)
+	return nil, fmt.Errorf("its schema_version is %.80q, which is no run, diagnosis, investigation or advice", schema)
 }

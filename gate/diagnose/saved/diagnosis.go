@@ -117,24 +117,30 @@ func ReadDiagnosis(path string) (*Import, error) {
 	if err != nil {
 		return nil, err
 	}
-	imported := &Import{Path: path, SHA256: fmt.Sprintf("%x", sha256.Sum256(data))}
-	if imported.Text, err = Decode(data, DiagnosisSchema, &imported.Diagnosis); err == nil {
-		err = imported.check()
+	text, err := files.Text(data)
+	var d *Diagnosis
+	if err == nil {
+		d, err = DecodeDiagnosis(text)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a valid diagnosis: %w", path, err)
 	}
-	return imported, nil
+	return &Import{Diagnosis: *d, Path: path, Text: string(text), SHA256: fmt.Sprintf("%x", sha256.Sum256(data))}, nil
 }
 
-func (d *Diagnosis) check() error {
+// DecodeDiagnosis reads and checks the text of one.
+func DecodeDiagnosis(text []byte) (*Diagnosis, error) {
+	var d Diagnosis
+	if err := Decode(text, DiagnosisSchema, &d); err != nil {
+		return nil, err
+	}
 	if d.Records == nil {
-		return errors.New("it has no records")
+		return nil, errors.New("it has no records")
 	}
 	for i, r := range d.Records {
 		if r.Tool == "" || r.Scenario == "" || r.Implementation == "" || r.Status == "" {
-			return fmt.Errorf("record %d needs a tool, a scenario, an implementation and a status", i+1)
+			return nil, fmt.Errorf("record %d needs a tool, a scenario, an implementation and a status", i+1)
 		}
 	}
-	return nil
+	return &d, nil
 }

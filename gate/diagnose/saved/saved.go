@@ -3,10 +3,7 @@
 package saved
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"unicode/utf8"
 
 	"github.com/perfgate-jl/perfgate/gate/files"
 )
@@ -67,33 +64,28 @@ func (v Values) Rows(name string) []Values {
 	return rows
 }
 
-// Decode reads a file's bytes, which must have that schema, into v. It returns their text.
-func Decode(data []byte, schema string, v any) (string, error) {
-	text, err := files.Text(data)
-	if err != nil || !utf8.Valid(text) {
-		return "", errors.New("it is not UTF-8 text")
+// Decode reads a file's text, which must have that schema, into v.
+func Decode(text []byte, schema string, v any) error {
+	if len(text) > MaxBytes {
+		return fmt.Errorf("it has %d bytes, over the limit of %d MiB", len(text), MaxBytes>>20)
 	}
-	var head Head
-	if err := json.Unmarshal(text, &head); err != nil {
-		return "", fmt.Errorf("it is not a JSON object: %w", err)
+	version, err := files.SchemaVersion(text)
+	switch {
+	case err != nil:
+		return err
+	case version != schema:
+		return fmt.Errorf("its schema_version is %.80q, not %q", version, schema)
 	}
-	if head.SchemaVersion != schema {
-		return "", fmt.Errorf("its schema_version is %.80q, not %q", head.SchemaVersion, schema)
-	}
-	err = json.Unmarshal(text, v)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		err = fmt.Errorf("%s cannot be a JSON %s", wrong.Field, wrong.Value)
-	}
-	return string(text), err
+	return files.DecodeJSON(text, v)
 }
 
 // Read is [Decode] for the file at path.
 func Read(path, schema string, v any) error {
-	data, err := files.Read(path, MaxBytes)
+	text, err := files.ReadText(path, MaxBytes)
 	if err != nil {
 		return err
 	}
-	if _, err := Decode(data, schema, v); err != nil {
+	if err := Decode(text, schema, v); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
