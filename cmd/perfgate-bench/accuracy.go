@@ -1,14 +1,17 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -55,13 +58,13 @@ func (a *accuracy) Run(s *site) (err error) {
 			return err
 		}
 		started := time.Now()
-		output, _ := s.command(repo, a.Candidate, a.Flags...).CombinedOutput()
+		output, peak := watch(s.command(repo, a.Candidate, a.Flags...))
 		total.seconds = append(total.seconds, time.Since(started).Seconds())
 		r, err := s.report()
 		if err != nil || r.ExitCode() > report.ExitRejected {
 			return fmt.Errorf("the run gave no verdict:\n%s", output)
 		}
-		fmt.Printf("%5.1f s  %-12s %3d workers  %.1f\n", time.Since(started).Seconds(), r.Verdict, r.Run.Workers, phases(r.Run.Phases))
+		fmt.Printf("%5.1f s  %-12s %3d workers  %3d MB  %.1f\n", time.Since(started).Seconds(), r.Verdict, r.Run.Workers, peak/1000, phases(r.Run.Phases))
 		total.add(r, func(name string) float64 {
 			if a.Candidate == "neutral" {
 				return 1
@@ -71,6 +74,27 @@ func (a *accuracy) Run(s *site) (err error) {
 	}
 	total.print()
 	return nil
+}
+
+// watch runs a command, and returns its output and, on Linux, the most kilobytes that it held itself.
+func watch(cmd *exec.Cmd) (output *bytes.Buffer, peak int) {
+	output = new(bytes.Buffer)
+	cmd.Stdout, cmd.Stderr = output, output
+	if err := cmd.Start(); err != nil {
+		return bytes.NewBufferString(err.Error()), 0
+	}
+	ended := make(chan error)
+	go func() { ended <- cmd.Wait() }()
+	for {
+		select {
+		case <-ended:
+			return output, peak
+		case <-time.After(100 * time.Millisecond):
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
+			_, line, _ := strings.Cut(string(status), "VmHWM:")
+			_, _ = fmt.Sscan(line, &peak)
+		}
+	}
 }
 
 func phases(all []report.Phase) []float64 {

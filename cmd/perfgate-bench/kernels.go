@@ -32,6 +32,7 @@ var kernels = []kernel{
 }
 
 const prelude = `noise(n) = [Int(hash(i) % 1_000_003) for i in 1:n]
+spin(seconds) = (stop = time() + seconds; while time() < stop; end)
 mutable struct Link
     value::Int
     next::Union{Link,Nothing}

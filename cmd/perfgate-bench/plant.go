@@ -24,6 +24,8 @@ type specimen struct {
 	Form      string  `enum:"scenarios,benchmarktools,testitems" default:"scenarios" help:"How the workloads are declared."`
 	Workloads int     `default:"24" help:"The number of workloads."`
 	LoadTime  float64 `help:"Seconds of work that loading the package takes."`
+	ColdTime  float64 `default:"1.5" help:"Seconds of work that the first test item in a process does for all."`
+	Compiled  bool    `help:"The package precompiles its workloads itself."`
 	Seed      uint64  `default:"1" help:"The seed for sizes and for which workloads change."`
 }
 
@@ -41,6 +43,10 @@ func (s specimen) workloads() []workload {
 		k.name = fmt.Sprintf("%s_%d", k.name, i)
 		all[i] = workload{kernel: k, size: int(math.Round(size)), changed: repeats}
 	}
+	if s.Form == "testitems" {
+		all[random.IntN(len(all))].changed = 3 * repeats
+		return all
+	}
 	for n, i := range random.Perm(len(all))[:max(len(all)/3, 1)] {
 		all[i].changed = slowdowns[n%len(slowdowns)]
 	}
@@ -52,7 +58,10 @@ func (s specimen) source(all []workload, tag string) string {
 	var code strings.Builder
 	code.WriteString("module Specimen\n" + prelude)
 	if s.LoadTime > 0 {
-		fmt.Fprintf(&code, "__init__() = (stop = time() + %g; while time() < stop; end)\n", s.LoadTime)
+		fmt.Fprintf(&code, "__init__() = spin(%g)\n", s.LoadTime)
+	}
+	if s.Form == "testitems" {
+		fmt.Fprintf(&code, "const COLD = Ref(true)\nget_ready() = COLD[] && (spin(%g); COLD[] = false)\n", s.ColdTime)
 	}
 	for i, w := range all {
 		count := repeats
@@ -61,6 +70,11 @@ func (s specimen) source(all []workload, tag string) string {
 		}
 		if tag == "planted" {
 			count = w.changed
+		}
+		if s.Form == "testitems" {
+			// An item's time is mostly compilation, half a second of it, which no count changes.
+			fmt.Fprintf(&code, "delay_%s() = spin(%g)\n", w.name, float64(count-repeats)/repeats*(s.ColdTime+0.5))
+			count = repeats
 		}
 		fmt.Fprintf(&code, `input_%[1]s(n=%[2]d) = %[3]s
 @noinline function once_%[1]s(x)
@@ -73,6 +87,9 @@ function %[1]s(x)
     return once_%[1]s(x)
 end
 `, w.name, w.size, w.input, w.work, count)
+		if s.Compiled {
+			fmt.Fprintf(&code, "precompile(%[1]s, (typeof(input_%[1]s()),))\n", w.name)
+		}
 	}
 	return code.String() + "end\n"
 }
@@ -91,7 +108,10 @@ func (s specimen) suite(all []workload) map[string]string {
 			`SUITE["NAME"] = @benchmarkable Specimen.NAME($(Specimen.input_NAME()))`)}
 	case "testitems":
 		return map[string]string{"test/items.jl": each("",
-			`@testitem "NAME" begin x = Specimen.input_NAME(); @test all(_ -> Specimen.NAME(x) == Specimen.once_NAME(x), 1:20) end`)}
+			`@testitem "NAME" begin
+    Specimen.get_ready(); Specimen.delay_NAME(); x = Specimen.input_NAME()
+    @test all(_ -> Specimen.NAME(x) == Specimen.once_NAME(x), 1:20)
+end`)}
 	default:
 		return map[string]string{
 			"perf/scenarios.toml": each("schema_version = \"perfchecker-scenario-catalog/1\"\n", "[[scenarios]]\nid = \"NAME\"\nsource = \"cases.jl\"\nfactory = \"NAME\""),
