@@ -106,6 +106,7 @@ func TestVerdicts(t *testing.T) {
 		"a tolerance over a blanket rule": {with(slower(), tolerant), limit("", timing, 0.02), timing, "unchanged", "pass"},
 		"a pattern over a tolerance":      {with(slower(), tolerant), limit("w", timing, 0.02), timing, "regressed", "regressed"},
 		"report only":                     {slower(), report.Policy{Rules: []report.Rule{{ReportOnly: true}}}, timing, "regressed", "not_compared"},
+		"gated again":                     {slower(), report.Policy{Rules: []report.Rule{{ReportOnly: true}, {Gated: true}}}, timing, "regressed", "regressed"},
 		"accepted":                        {slower(), accept(0.25), timing, "regressed", "accepted"},
 		"worse than accepted":             {slower(), accept(0.1), timing, "regressed", "regressed"},
 		"an item within 25%":              {with(change(costs{100, 1, 1}, costs{120, 9, 9}), item), report.Policy{}, timing, "unchanged", "pass"},

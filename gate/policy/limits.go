@@ -45,7 +45,7 @@ func resolve(p report.Policy, w *report.Workload) terms {
 			}
 		}
 		maps.Copy(t.ceilings, rule.Ceilings)
-		t.reportOnly = t.reportOnly || rule.ReportOnly
+		t.reportOnly = (t.reportOnly || rule.ReportOnly) && !rule.Gated
 	}
 	return t
 }

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,16 +34,12 @@ func (s subject) problem(label string) *report.Problem {
 func (s subject) newRow(metric report.Metric) *row {
 	w, p := s.terms.workload, s.pairing
 	l := s.terms.limit(metric)
-	baseline := strings.Join(p.Baselines, ", ")
-	if len(p.Baselines) > 1 {
-		baseline = cmp.Or(p.Name, fmt.Sprintf("%s(%s)", cmp.Or(p.Aggregation, report.AggregateMedian), baseline))
-	}
 	return &row{
 		workload:   w,
 		wanted:     l.judged,
 		minWorkers: max(w.MinWorkers, s.report.Policy.MinWorkers),
 		Comparison: report.Comparison{
-			Workload: w.Name, WorkloadID: w.ID, Metric: metric, Baseline: baseline, Candidate: p.Candidate,
+			Workload: w.Name, WorkloadID: w.ID, Metric: metric, Baseline: p.Label(), Candidate: p.Candidate,
 			Unit: w.Unit(metric), HigherIsBetter: w.Custom[metric].HigherIsBetter,
 			Limit: l.fraction, DefaultLimit: !l.explicit,
 			Gated: p.Gated && l.judged && !s.terms.reportOnly,
