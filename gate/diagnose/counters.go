@@ -71,7 +71,7 @@ func (a *analysis) gatherFrom(ctx context.Context, verb string) ([]saved.Values,
 
 func garbage(ctx context.Context, a *analysis) error {
 	// What loading and compiling left behind is not the operation's.
-	if err := a.session.Collect(ctx, a.job.Site.Timeout, true); err != nil {
+	if _, err := a.session.Collect(ctx, a.job.Site.Timeout, true); err != nil {
 		return err
 	}
 	var total, collecting float64

@@ -118,7 +118,8 @@ func (p *Profiler) warmUp(ctx context.Context, task *suite.Task, effort Effort) 
 		}
 	}
 	p.warm[task.ID] = cost
-	return cost, p.session.Collect(ctx, p.session.Site.Timeout, false)
+	_, err := p.session.Collect(ctx, p.session.Site.Timeout, false)
+	return cost, err
 }
 
 // Record takes one profile. Its weights are for one evaluation.

@@ -104,9 +104,7 @@ func (b *Bench) newCrew(r *roundPlan) *crew {
 // board starts a worker, loads the jobs that it takes part in and warms them up.
 func (b *Bench) board(ctx context.Context, c *crew, m *member, jobs []*job) (err error) {
 	started := time.Now()
-	site := m.post.Site
-	site.Spec.Recompile = c.recompile
-	if m.session, err = site.Open(ctx, c.seed); err != nil {
+	if m.session, err = m.post.Open(ctx, c.seed); err != nil {
 		return err
 	}
 	// The order of compiling decides where code lies.
@@ -130,20 +128,30 @@ func (b *Bench) board(ctx context.Context, c *crew, m *member, jobs []*job) (err
 	}
 	if m.session.Alive() {
 		var failure error
-		m.loaded, failure = m.session.Load(ctx)
+		if m.loaded, failure = m.session.Load(ctx); failure == nil && c.recompile {
+			failure = m.session.Recompile(ctx)
+		}
 		if err := attend(func(j *job) error { return j.crowdedOut(failure) }); err != nil {
 			return err
 		}
 	}
 	m.took = time.Since(started)
 	defer m.session.Rest()
-	return attend(func(j *job) error {
-		if !j.routine.warmUp {
-			return nil
+	return attend(func(j *job) error { return b.warmUp(ctx, m, j, c.seed) })
+}
+
+// warmUp runs a job until its code is compiled and the heap has grown to hold its turns.
+func (b *Bench) warmUp(ctx context.Context, m *member, j *job, seed uint32) error {
+	const mostTurns = 4
+	for i := 0; j.routine.warmUp && i < mostTurns; i++ {
+		turn := j.turn(m, seed)
+		turn.Collect = i == 0 && j.routine.collect
+		timing, err := b.take(ctx, m.session, j.id, turn)
+		if cyclic := j.routine.whole && j.routine.sample < cycleTime; err != nil || !cyclic || timing.Collections > 0 {
+			return err
 		}
-		_, err := b.take(ctx, m.session, j.id, worker.Turn{Evals: j.evals(m), Samples: 1, Seed: c.seed})
-		return err
-	})
+	}
+	return nil
 }
 
 // dismiss ends every worker that was started.

@@ -44,7 +44,7 @@ type pace struct {
 	// allocates is true when it makes garbage, and gcShare is the part of its time that goes to collecting that.
 	allocates bool
 	gcShare   float64
-	// cycle is the wall time from one collection to the next, or 0 when none was seen.
+	// cycle is the wall time from one collection to the next, or 0 when it makes little garbage.
 	cycle float64
 }
 
@@ -58,7 +58,7 @@ func (b *Bench) probe(ctx context.Context, session *suite.Session, task *suite.T
 	// run takes a turn of about that length and leaves its figures in p.
 	run := func(length float64) (worker.Timing, error) {
 		samples := fit(length, max(p.wall, 1))
-		timing, err := b.take(ctx, session, task.ID, worker.Turn{Evals: p.evals, Samples: samples, Seed: seed})
+		timing, err := b.take(ctx, session, task.ID, worker.Turn{Evals: p.evals, Samples: samples, Seed: seed, Collect: p.allocates})
 		p.time, p.wall = timing.Time*running(timing)/max(timing.Wall, 1), running(timing)/float64(samples)
 		p.allocates = timing.Bytes > 0 || timing.GCTime > 0
 		return timing, err
@@ -95,17 +95,23 @@ func (b *Bench) probe(ctx context.Context, session *suite.Session, task *suite.T
 		}
 	}
 
-	if bytes := last.Bytes * float64(p.evals); p.allocates && p.wall < cycleTime {
-		length := min(cycleTime, cycleBytes/max(bytes, 1)*p.wall)
-		if steady := p; bytes*cycleTime/p.wall > cycleBytes/10 || last.GCTime > 0 {
-			if err = session.Collect(ctx, session.Site.Timeout, false); err == nil {
-				last, err = run(length)
-			}
-			p = steady
-			if last.Collections > 0 {
-				p.gcShare, p.cycle = last.GCTime/last.Time, running(last)/float64(last.Collections)
-			}
-		}
+	if bytes := last.Bytes * float64(p.evals); p.allocates && p.wall < cycleTime && (bytes*cycleTime/p.wall > cycleBytes/10 || last.GCTime > 0) {
+		samples := fit(min(cycleTime, cycleBytes/max(bytes, 1)*p.wall), p.wall)
+		p.gcShare, p.cycle, err = b.probeGarbage(ctx, session, task, worker.Turn{Evals: p.evals, Samples: samples, Seed: seed, Collect: true})
 	}
 	return p, err
+}
+
+// probeGarbage takes a turn that makes enough garbage for a few collections, and
+// returns the share of time that they take and the time from one to the next.
+func (b *Bench) probeGarbage(ctx context.Context, session *suite.Session, task *suite.Task, turn worker.Turn) (share, cycle float64, err error) {
+	timing, err := b.take(ctx, session, task.ID, turn)
+	if err != nil {
+		return 0, 0, err
+	}
+	// What is left counts too, or the share would depend on where in a cycle the turn ended.
+	rest, err := session.Collect(ctx, session.Site.Timeout, false)
+	rest /= running(timing)
+	share = (timing.GCTime/timing.Time + rest) / (1 + rest)
+	return share, running(timing) / max(float64(timing.Collections), 0.5), err
 }

@@ -42,13 +42,13 @@ func trimmedMean(values []float64) float64 {
 func (r routine) reading(turns []worker.Timing, cold bool) map[report.Metric]float64 {
 	work := column(turns, working)
 	gc := stat.Mean(column(turns, func(t worker.Timing) float64 { return own(t, t.GCTime) }), nil)
-	time := trimmedMean(work) / (1 - r.gcShare)
-	if r.whole {
-		time += gc
+	time, collecting := trimmedMean(work), gc
+	if !r.whole {
+		collecting = time * r.gcShare / (1 - r.gcShare)
 	}
 	values := map[report.Metric]float64{
-		report.MetricTime:        round(max(time, (stat.Mean(work, nil)+gc)/trimAllowance)),
-		report.MetricGCTime:      round(gc),
+		report.MetricTime:        round(max(time+collecting, (stat.Mean(work, nil)+gc)/trimAllowance)),
+		report.MetricGCTime:      round(collecting),
 		report.MetricBytes:       math.Floor(stats.Median(column(turns, func(t worker.Timing) float64 { return t.Bytes }))),
 		report.MetricAllocations: math.Floor(stats.Median(column(turns, func(t worker.Timing) float64 { return t.Allocations }))),
 	}

@@ -30,8 +30,12 @@ func (j *job) involves(m *member) bool {
 	return slices.Contains(j.posts, m.post) && (m.seat == 0 || !j.glance)
 }
 
-func (j *job) evals(m *member) int {
-	return cmp.Or(j.routine.evals, m.post.Tasks[j.id].Evals, 1)
+func (j *job) turn(m *member, seed uint32) worker.Turn {
+	r := j.routine
+	return worker.Turn{
+		Evals: cmp.Or(r.evals, m.post.Tasks[j.id].Evals, 1), Samples: r.samples, Unmeasured: r.unmeasured,
+		Seed: seed, Collect: r.collect && !r.whole,
+	}
 }
 
 // crowdedOut excuses a failure to load a job that has loaded on its own since it last failed.

@@ -14,9 +14,9 @@ type routine struct {
 	// until its value has a relative standard error of precision.
 	turns     int
 	precision float64
-	// warmUp is true when a worker must run it once before it is timed.
+	// warmUp is true when a worker must take one turn before it is timed.
 	warmUp bool
-	// collect is true when a worker starts by collecting the garbage of other workloads.
+	// collect is true when a worker collects garbage before its first turn, and before every one that is not whole.
 	collect bool
 	// whole is true when turns are long enough to hold their share of collections.
 	whole bool
@@ -71,7 +71,7 @@ func agree(paces []pace, fixed, timeGC bool) routine {
 		r.evals = 0
 	}
 	r.sample = time.Duration(wall)
-	r.whole = wall >= cycleTime || cycle > 0 && (timeGC || cycle < 4*wall || most-least > gcTolerance)
+	r.whole = wall >= cycleTime || cycle > 0 && (timeGC || cycle < 2*wall || most-least > gcTolerance)
 	r.samples = fit(turnTime, wall)
 	if r.whole {
 		r.samples = fit(cycle, wall)

@@ -230,7 +230,7 @@ func (s *scheduler) cost(r *roundPlan) time.Duration {
 			spread += j.routine.compile * time.Duration(len(j.posts))
 		}
 		if j.routine.warmUp {
-			spread += j.routine.sample * time.Duration(len(j.posts))
+			spread += j.routine.sample * time.Duration(j.routine.samples*len(j.posts))
 		}
 		if s.abreast(j) > 1 {
 			spread += each

@@ -88,12 +88,8 @@ func (b *Bench) takeTurn(ctx context.Context, c *crew, j *job, members []*member
 			return nil
 		}
 		defer m.session.Rest()
-		turn := worker.Turn{Evals: j.evals(m), Samples: j.routine.samples, Unmeasured: j.routine.unmeasured, Seed: seed}
-		if first && j.routine.collect {
-			if err := m.session.Collect(ctx, m.post.Timeout, false); err != nil {
-				return c.fail(m.post, j.id, err)
-			}
-		}
+		turn := j.turn(m, seed)
+		turn.Collect = turn.Collect || first && j.routine.collect
 		timing, err := b.take(ctx, m.session, j.id, turn)
 		mu.Lock()
 		defer mu.Unlock()

@@ -39,7 +39,7 @@ type Need struct {
 }
 
 // layoutEffect is about the most by which the place of its code changes a workload's time.
-const layoutEffect = 0.15
+const layoutEffect = 0.25
 
 func (r *row) subtle() bool {
 	return r.Metric == report.MetricTime && !r.evidence.empty() && math.Abs(r.worse()) < math.Log1p(layoutEffect)

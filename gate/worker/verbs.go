@@ -74,12 +74,20 @@ func (w *Worker) BuildImage(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return folder, w.Call(ctx, buildTime, Request{"build-images", folder}, nil)
+	return folder, w.Call(ctx, buildTime, Request{"build-image", folder}, nil)
 }
 
-// Collect runs the garbage collector, on all objects or on the young ones.
-func (w *Worker) Collect(ctx context.Context, timeout time.Duration, full bool) error {
-	return w.Call(ctx, timeout, Request{"collect", strconv.FormatBool(full)}, nil)
+// Recompile has a loaded worker compile for itself what its target's images
+// hold. That code then lies in another place in every worker.
+func (w *Worker) Recompile(ctx context.Context) error {
+	return w.Call(ctx, startTime, Request{"recompile"}, nil)
+}
+
+// Collect runs the garbage collector, on all objects or on the young ones, and returns the nanoseconds it took.
+func (w *Worker) Collect(ctx context.Context, timeout time.Duration, full bool) (float64, error) {
+	var reply struct{ Time float64 }
+	err := w.Call(ctx, timeout, Request{"collect", strconv.FormatBool(full)}, &reply)
+	return reply.Time, err
 }
 
 // Turn is a number of samples of one workload, taken without a break.
@@ -89,6 +97,8 @@ type Turn struct {
 	// Unmeasured samples come first, to refill the processor's caches.
 	Unmeasured int
 	Seed       uint32
+	// Collect starts it with a collection, so that it reuses the memory of earlier turns.
+	Collect bool
 }
 
 // Timing is the mean cost of one evaluation in a turn. Times are in nanoseconds.
@@ -108,9 +118,13 @@ type Timing struct {
 // Take runs one turn of a declared workload.
 func (w *Worker) Take(ctx context.Context, timeout time.Duration, id string, turn Turn) (Timing, error) {
 	var timing Timing
-	err := w.Call(ctx, timeout, Request{
+	request := Request{
 		"turn", id, strconv.Itoa(turn.Evals), strconv.Itoa(turn.Samples), strconv.Itoa(turn.Unmeasured),
 		strconv.FormatUint(uint64(turn.Seed), 10),
-	}, &timing)
+	}
+	if turn.Collect {
+		request = append(request, "collect")
+	}
+	err := w.Call(ctx, timeout, request, &timing)
 	return timing, err
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -31,9 +32,6 @@ type Spec struct {
 	Cancelled <-chan struct{}
 	// Image is the folder of the compiled workloads, or empty.
 	Image string
-	// Recompile takes only the script's code from the image. The workloads'
-	// code then lies in another place in every worker.
-	Recompile bool
 	// Warn receives what a user should know about a worker's end. It may be nil.
 	Warn func(string)
 }
@@ -58,13 +56,18 @@ const (
 	maxReplyBytes = 256 << 20
 )
 
+// keptMemory has glibc keep what is freed, unless the user's own variables say
+// otherwise. Fresh pages can make a workload four times slower, and which turn
+// meets them depends on what other workloads allocated before it.
+var keptMemory = []string{"MALLOC_TRIM_THRESHOLD_=268435456", "MALLOC_MMAP_THRESHOLD_=33554432"}
+
 // Start starts a worker whose random numbers begin from seed.
 func Start(ctx context.Context, spec Spec, seed uint32) (*Worker, error) {
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
 	cmd := spec.Env.Julia.command(append(spec.flags(), "-e", serve, spec.Runtime)...)
-	cmd.Dir, cmd.Env = spec.Env.Dir, spec.environment()
+	cmd.Dir, cmd.Env = spec.Env.Dir, slices.Concat(keptMemory, spec.environment())
 
 	stdin, requests, err := os.Pipe()
 	if err != nil {
@@ -92,7 +95,7 @@ func Start(ctx context.Context, spec Spec, seed uint32) (*Worker, error) {
 
 	hello := []Request{spec.adoption(seed)}
 	if spec.Image != "" {
-		hello = append(hello, Request{"use-images", spec.Image, strconv.FormatBool(!spec.Recompile)})
+		hello = append(hello, Request{"use-image", spec.Image})
 	}
 	for _, request := range hello {
 		if err := w.Call(ctx, startTime, request, nil); err != nil {

@@ -5,7 +5,7 @@ it declares workloads and runs them as it is told.
 """
 module PerfgateWorker
 
-import Random
+import Random, Serialization
 
 include("protocol.jl")
 include("problems.jl")

@@ -1,25 +1,27 @@
 # Compiling the workloads is most of the cost of a fresh worker. One worker
-# notes the signatures that it compiled and builds two package images of them for
-# the others: one for the script, and one for the workloads. They hold code and
-# nothing else: every worker still runs the user's script, and makes its own data.
+# notes the signatures that it compiled and builds a package image of them for
+# the others. It holds code and nothing else: every worker still runs the user's
+# script, and makes its own data.
 
 "Compiled sampling functions, each with the globals that it names, by their text."
 const Definitions = Dict{String,Tuple{Vector{Any},Any}}
 
-const SCRIPT_IMAGE, WORKLOAD_IMAGE = "PerfgateScript", "PerfgateWorkloads"
+const IMAGE = Base.PkgId("PerfgateImage")
 
-"What Julia has inferred, and the positions in that of the workloads' own code."
+"What Julia has inferred."
 const INFERRED = Core.CodeInstance[]
-const OF_WORKLOADS = UnitRange{Int}[]
 
-"The images that are still to be loaded, in order, and the packages that the script's needs."
-mutable struct PendingImages
+"The packages that were loaded when the script ended. It is empty until then."
+const LOADED_BY_SCRIPT = Base.PkgId[]
+
+"A worker's image, and the packages that the script must load before it."
+mutable struct ExpectedImage
     folder::String
-    names::Vector{String}
-    needs::Vector{Base.PkgId}
+    pending::Bool
+    after::Vector{Base.PkgId}
 end
 
-const PENDING = PendingImages("", String[], Base.PkgId[])
+const EXPECTED = ExpectedImage("", false, Base.PkgId[])
 
 function track_compilation()::Reply
     ccall(:jl_set_newly_inferred, Cvoid, (Any,), INFERRED)
@@ -33,7 +35,7 @@ const LOADED_COUNT = Ref(0)
 
 "Drop what was compiled before the latest package loaded, when no worker has its image yet."
 function forget_loading()::Nothing
-    LOADED_COUNT[] == length(Base.loaded_modules) || !isempty(OF_WORKLOADS) || empty!(INFERRED)
+    LOADED_COUNT[] == length(Base.loaded_modules) || !isempty(LOADED_BY_SCRIPT) || empty!(INFERRED)
     LOADED_COUNT[] = length(Base.loaded_modules)
     return nothing
 end
@@ -61,17 +63,16 @@ function portable!(needs::Set{Base.PkgId}, @nospecialize(type))::Bool
     return type isa Symbol || type === Union{} || isbits(type) && portable!(needs, typeof(type))
 end
 
-serialization()::Module = stdlib("Serialization", "9e88b42a-f829-5b0c-bbe9-9e923198166b")
-
 "Run `f` where Julia can find the image, and this module, on which that depends."
 function with_image_paths(f::F, folder::String) where {F}
     home = dirname(pkgdir(@__MODULE__)::String)
     return with_first(f, (LOAD_PATH, DEPOT_PATH), String[folder, home])
 end
 
-function portable_signatures!(needs::Set{Base.PkgId}, inferred::Vector{Core.CodeInstance})::Vector{Any}
-    signatures = Any[]
-    for code in inferred
+function portable_signatures!(needs::Set{Base.PkgId})::Vector{Any}
+    # No scout has ended yet, and many packages invalidate the code for that.
+    signatures = Any[Tuple{typeof(Base._atexit),Cint}]
+    for code in copy(INFERRED)
         instance, own = code.def, Set{Base.PkgId}()
         code.specptr != C_NULL && instance isa Core.MethodInstance && instance.def isa Method || continue
         portable!(own, instance.def.module) && portable!(own, instance.specTypes) || continue
@@ -83,20 +84,20 @@ end
 
 # Each entry is packed apart, since one may name a type that a package made only as it ran.
 function packed(entries::Vector{Any})::Vector{Any}
-    serialize, packets = serialization().serialize, Any[]
+    packets = Any[]
     for entry in entries
         io = IOBuffer()
-        invokelatest(serialize, io, entry)
+        Serialization.serialize(io, entry)
         push!(packets, take!(io))
     end
     return packets
 end
 
 function unpacked(packets::Vector{Any})::Vector{Any}
-    deserialize, entries = serialization().deserialize, Any[]
+    entries = Any[]
     for packet in packets
         try
-            push!(entries, invokelatest(deserialize, IOBuffer(packet::Vector{UInt8})))
+            push!(entries, Serialization.deserialize(IOBuffer(packet::Vector{UInt8})))
         catch err
             err isa Union{UndefVarError,KeyError,TypeError} || rethrow()
         end
@@ -104,43 +105,24 @@ function unpacked(packets::Vector{Any})::Vector{Any}
     return entries
 end
 
-"Write an image's source, and return a task that compiles it."
-function draft_image(folder::String, name::String, needs::Set{Base.PkgId}, signatures::Vector{Any}, definitions::Vector{Any})::Task
-    stem = joinpath(folder, name)
-    invokelatest(serialization().serialize, "$stem.contents", Any[packed(signatures), packed(definitions)])
-    write("$stem.needs", join(String["$(id.uuid) $(id.name)\n" for id in needs if id.uuid !== nothing]))
+write_ids(path::String, ids::Set{Base.PkgId})::Int = write(path, join(String["$(id.uuid) $(id.name)\n" for id in ids if id.uuid !== nothing]))
+
+read_ids(path::String)::Vector{Base.PkgId} = Base.PkgId[Base.PkgId(Base.UUID(line[1:36]), line[38:end]) for line in eachline(path)]
+
+function build_image(folder::String)::Reply
+    stem, needs = joinpath(folder, IMAGE.name), Set{Base.PkgId}()
+    contents = Any[packed(portable_signatures!(needs)), packed(portable_definitions!(needs))]
+    write("$stem.contents", packed(Any[contents])[1]::Vector{UInt8})
+    write_ids("$stem.needs", needs)
+    write_ids("$stem.after", filter(in(LOADED_BY_SCRIPT), needs))
     write("$stem.jl", """
-        module $name
+        module $(IMAGE.name)
         import PerfgateWorker
-        const DEFINITIONS = PerfgateWorker.fill_image(@__MODULE__, joinpath(@__DIR__, "$name"))
+        const DEFINITIONS = PerfgateWorker.fill_image(@__MODULE__, joinpath(@__DIR__, "$(IMAGE.name)"))
         end
         """)
-    return @task Base.compilecache(Base.PkgId(name), "$stem.jl")
-end
-
-function build_images(folder::String)::Reply
-    early, late = Core.CodeInstance[], Core.CodeInstance[]
-    for i in 1:length(INFERRED)
-        push!(any(range -> i in range, OF_WORKLOADS) ? late : early, INFERRED[i])
-    end
-    script, workloads = Set{Base.PkgId}(), Set{Base.PkgId}()
-    script_signatures = portable_signatures!(script, early)
-    # No scout has ended yet, and many packages invalidate the code for that.
-    push!(script_signatures, Tuple{typeof(Base._atexit),Cint})
-    signatures, definitions = portable_signatures!(workloads, late), portable_definitions!(workloads)
-    builds = Task[
-        draft_image(folder, SCRIPT_IMAGE, script, script_signatures, Any[]),
-        draft_image(folder, WORKLOAD_IMAGE, workloads, signatures, definitions),
-    ]
-    with_image_paths(folder) do
-        foreach(schedule, builds)
-        foreach(wait, builds)
-    end
+    with_image_paths(() -> Base.compilecache(IMAGE, "$stem.jl"), folder)
     return Reply()
-end
-
-function read_needs(stem::String)::Vector{Base.PkgId}
-    return Base.PkgId[Base.PkgId(Base.UUID(line[1:36]), line[38:end]) for line in eachline("$stem.needs")]
 end
 
 # The scout has logged the warnings that loading gives. Printing them again would
@@ -158,38 +140,37 @@ end
 function fill_image(image::Module, stem::String)::Definitions
     mute()
     # Extensions cannot be located: they load by themselves after their triggers.
-    for id in read_needs(stem)
+    for id in read_ids("$stem.needs")
         Base.locate_package(id) === nothing || Base.require(id)
     end
-    contents = invokelatest(serialization().deserialize, "$stem.contents")::Vector{Any}
+    contents = unpacked(Any[read("$stem.contents")])[1]::Vector{Any}
     for signature in unpacked(contents[1]::Vector{Any})
         invokelatest(precompile, signature)
     end
     return compile_definitions(image, unpacked(contents[2]::Vector{Any}))
 end
 
-function expect_images(folder::String, workloads::Bool)::Reply
+function expect_image(folder::String)::Reply
     mute()
-    PENDING.folder, PENDING.needs = folder, read_needs(joinpath(folder, SCRIPT_IMAGE))
-    PENDING.names = workloads ? [SCRIPT_IMAGE, WORKLOAD_IMAGE] : [SCRIPT_IMAGE]
-    workloads || shift_code()
+    EXPECTED.folder, EXPECTED.pending, EXPECTED.after = folder, true, read_ids(joinpath(folder, "$(IMAGE.name).after"))
     return Reply()
 end
 
-"""
-Load the script's image once the script has loaded its packages, in its own
-order. With `finished`, the script has ended, and every image is loaded.
-"""
-function load_images(finished::Bool)::Nothing
-    while !isempty(PENDING.names)
-        ready = PENDING.names[1] == SCRIPT_IMAGE && Base.root_module_exists(SUBJECT.id) && all(Base.root_module_exists, PENDING.needs)
-        finished || ready || break
-        image = Base.PkgId(popfirst!(PENDING.names))
-        COMPILED[] = latest(with_image_paths(() -> Base.require(image), PENDING.folder), :DEFINITIONS)::Definitions
+"Load the image once the script has loaded its packages, in its own order, or has `finished`."
+function load_image(finished::Bool)::Nothing
+    finished && isempty(LOADED_BY_SCRIPT) && append!(LOADED_BY_SCRIPT, keys(Base.loaded_modules))
+    if EXPECTED.pending && (finished || Base.root_module_exists(SUBJECT.id) && all(Base.root_module_exists, EXPECTED.after))
+        EXPECTED.pending = false
+        try
+            COMPILED[] = latest(with_image_paths(() -> Base.require(IMAGE), EXPECTED.folder), :DEFINITIONS)::Definitions
+        catch err
+            err isa InterruptException && rethrow()
+            throw(Problem("unavailable", "the code that perfgate compiled for it does not load: " * error_text(err)))
+        end
     end
     return nothing
 end
 
 VERBS["track"] = _ -> track_compilation()
-VERBS["build-images"] = args -> build_images(args[1])
-VERBS["use-images"] = args -> expect_images(args[1], args[2] == "true")
+VERBS["build-image"] = args -> build_image(args[1])
+VERBS["use-image"] = args -> expect_image(args[1])

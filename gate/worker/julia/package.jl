@@ -32,7 +32,7 @@ end
 "Finish loading, and say where every module with the package's name came from."
 function prove()::Reply
     load_subject()
-    load_images(true)
+    load_image(true)
     unmute()
     sources = Any[]
     for (id, loaded) in Base.loaded_modules

@@ -25,3 +25,21 @@ precompile(Tuple{Verifier,Any,Any})
 
 precompile(Tuple{Base.RedirectStdStream,IOStream})
 precompile(Tuple{Base.RedirectStdStream,Base.PipeEndpoint})
+
+for specializations in (Core.SimpleVector, Core.MethodInstance)
+    precompile(Tuple{Type{Base.MethodSpecializations},specializations})
+end
+
+# What building an image reaches only through dynamic calls.
+const Packer = Serialization.Serializer{IOBuffer}
+for part in (DataType, Any, Bool, Float64, Expr, Tuple{}, Vector{Symbol}, Vector{UInt8}, Vector{Any})
+    precompile(Serialization.serialize, (Packer, part))
+end
+for entry in (Type, Vector{Any})
+    precompile(Serialization.serialize, (IOBuffer, entry))
+end
+precompile(Serialization.deserialize, (IOBuffer,))
+precompile(Tuple{typeof(Core.kwcall),@NamedTuple{cpu_target::Nothing},typeof(Base.julia_cmd)})
+precompile(Tuple{typeof(Core.kwcall),@NamedTuple{stderr::IOStream, stdout::IOStream},typeof(pipeline),Cmd})
+precompile(open, (Base.CmdRedirect, String, IOStream))
+precompile(Base.spawn_opts_inherit, (Base.DevNull, IOStream, IOStream))

@@ -101,17 +101,15 @@ end
 
 function turn(args::Vector{String})::Reply
     evals, samples, unmeasured, seed = (parse(Int, args[i]) for i in 2:5)
-    work, inferred = workload(args[1]), length(INFERRED)
-    try
-        return invokelatest(turn, work, evals, samples, unmeasured, seed)
-    finally
-        length(INFERRED) > inferred && push!(OF_WORKLOADS, (inferred + 1):length(INFERRED))
-    end
+    work = workload(args[1])
+    "collect" in args[6:end] && GC.gc(false)
+    return invokelatest(turn, work, evals, samples, unmeasured, seed)
 end
 
 function collect_garbage(full::Bool)::Reply
+    watch = Stopwatch()
     GC.gc(full)
-    return Reply()
+    return Reply("time" => running_time(watch))
 end
 
 VERBS["turn"] = turn

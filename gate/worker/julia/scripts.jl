@@ -79,7 +79,7 @@ end
 
 function before_statement(@nospecialize(statement))
     imports_subject(statement) && load_subject()
-    load_images(false)
+    load_image(false)
     forget_loading()
     shift_heap()
     return rewrite!(statement)

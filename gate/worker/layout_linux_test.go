@@ -1,0 +1,68 @@
+package worker
+
+import (
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/perfgate-jl/perfgate/gate/files"
+)
+
+func TestRecompilingLeavesThePackagesOwnImage(t *testing.T) {
+	t.Parallel()
+	w, _ := started(t)
+	for name, text := range map[string]string{
+		"Project.toml": fmt.Sprintf("name = \"Demo\"\nuuid = %q\n", w.spec.Env.UUID),
+		"src/Demo.jl": `module Demo
+struct Thing end
+@noinline plain() = backtrace()
+@noinline Base.length(::Thing) = backtrace()
+@noinline Thing(::Int) = backtrace()
+@noinline (::Thing)() = backtrace()
+const CALLS = Any[(plain,), (length, Thing()), (Thing, 1), (Thing(),), let n = 1; (@noinline(() -> n > 0 && backtrace()),) end]
+foreach(call -> precompile(call[1], typeof.(call[2:end])), CALLS)
+end`,
+	} {
+		if err := files.Write(filepath.Join(w.spec.Env.Dir, name), []byte(text)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, err := w.Prove(t.Context(), time.Minute); err != nil {
+		t.Fatal(err)
+	}
+	const inImage = `import Demo
+let own = Base.root_module(Base.PkgId("PerfgateWorker")).in_own_image
+    count(call -> any(at -> at isa Ptr && own(at), invokelatest(call...)), Demo.CALLS)
+end`
+	before := eval(t, w, inImage)
+	if err := w.Recompile(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if after := eval(t, w, inImage); before != "5" || after != "0" {
+		t.Errorf("of 5 calls, %s ran in the image before and %s after", before, after)
+	}
+}
+
+func TestTurnsThatCollectMeetNoFreshPages(t *testing.T) {
+	t.Parallel()
+	w, _ := started(t)
+	eval(t, w, `const Runtime = Base.root_module(Base.PkgId("PerfgateWorker"))
+churn(_) = foreach(_ -> Base.donotdelete(ones(20_000)), 1:50)
+Runtime.WORKLOADS["churn"] = Runtime.Case(() -> 1, churn, (_, _) -> nothing, nothing, nothing)`)
+	faultsAfter := func(turns int) int {
+		for range turns {
+			if _, err := w.Take(t.Context(), time.Minute, "churn", Turn{Evals: 1, Samples: 1, Collect: true}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		faults, _ := strconv.Atoi(eval(t, w, `split(read("/proc/self/stat", String))[10]`))
+		return faults
+	}
+	faultsAfter(1)
+	// Each turn fills 2,000 pages.
+	if warm, later := faultsAfter(2), faultsAfter(20); warm == 0 || later-warm > 2000 {
+		t.Errorf("the page faults went from %d to %d", warm, later)
+	}
+}
