@@ -4,6 +4,7 @@
 package diagnosis
 
 import (
+	"bufio"
 	_ "embed"
 	"fmt"
 	"html/template"
@@ -83,15 +84,31 @@ func each(texts []string, form func(string) string) []string {
 	return formed
 }
 
+// remembered forms each text once. Most of a long view is the rules' fixed texts, over and over.
+func remembered(form func(string) string) func(string) string {
+	known := map[string]string{}
+	return func(text string) string {
+		formed, seen := known[text]
+		if !seen {
+			formed = form(text)
+			known[text] = formed
+		}
+		return formed
+	}
+}
+
 // Terminal writes the view for a person at a command line.
 func (v *View) Terminal(w io.Writer) {
-	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	// A tabwriter makes a write of every cell and every gap.
+	buffered, plain := bufio.NewWriter(w), remembered(render.Plain)
+	defer buffered.Flush()
+	columns := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
 	gap := ""
 	for _, s := range v.sections {
 		if len(s.Blocks) == 1 && s.Blocks[0].Verbatim != "" {
 			continue
 		}
-		fmt.Fprintf(columns, "%s%s\n", gap, render.Plain(s.Title))
+		fmt.Fprintf(columns, "%s%s\n", gap, plain(s.Title))
 		gap = "\n"
 		for _, b := range s.Blocks {
 			rows := b.Table
@@ -103,12 +120,12 @@ func (v *View) Terminal(w io.Writer) {
 			}
 			switch {
 			case b.Heading != "":
-				fmt.Fprintf(columns, "\n  %s\n", render.Plain(b.Heading))
+				fmt.Fprintf(columns, "\n  %s\n", plain(b.Heading))
 			case b.Text != "":
-				fmt.Fprintf(columns, "    %s\n", render.Plain(b.Text))
+				fmt.Fprintf(columns, "    %s\n", plain(b.Text))
 			}
 			for _, row := range rows {
-				fmt.Fprintf(columns, "    %s\n", strings.Join(each(row, render.Plain), "\t"))
+				fmt.Fprintf(columns, "    %s\n", strings.Join(each(row, plain), "\t"))
 			}
 			_ = columns.Flush()
 		}
@@ -132,37 +149,38 @@ func (v *View) pageOrder() []*section {
 // Markdown is the view in GitHub's Markdown.
 func (v *View) Markdown() []byte {
 	out := fmt.Appendf(nil, "<!-- %s -->\n", saved.Producer)
+	escape := remembered(render.Escape)
 	for i, s := range v.pageOrder() {
-		out = fmt.Appendf(out, "\n%s %s\n", "##"[:min(i+1, 2)], render.Escape(s.Title))
+		out = fmt.Appendf(out, "\n%s %s\n", "##"[:min(i+1, 2)], escape(s.Title))
 		for _, b := range s.Blocks {
-			out = append(append(out, '\n'), b.markdown()...)
+			out = append(append(out, '\n'), b.markdown(escape)...)
 		}
 	}
 	return out
 }
 
-func (b block) markdown() string {
+func (b block) markdown(escape func(string) string) string {
 	switch {
 	case b.Heading != "":
-		return "### " + render.Escape(b.Heading) + "\n"
+		return "### " + escape(b.Heading) + "\n"
 	case b.Text != "":
-		return render.Escape(b.Text) + "\n"
+		return escape(b.Text) + "\n"
 	case b.Verbatim != "":
 		return render.Fence("json", b.Verbatim)
 	}
 	var text strings.Builder
 	for _, item := range b.List {
-		text.WriteString("- " + render.Escape(item) + "\n")
+		text.WriteString("- " + escape(item) + "\n")
 	}
 	for _, f := range slices.Concat(b.Facts, b.Cards) {
-		value := render.Escape(f.Value)
+		value := escape(f.Value)
 		if f.Code {
 			value = render.Code(f.Value)
 		}
-		text.WriteString("- **" + render.Escape(f.Name) + ":** " + value + "\n")
+		text.WriteString("- **" + escape(f.Name) + ":** " + value + "\n")
 	}
 	for i, row := range b.Table {
-		text.WriteString("| " + strings.Join(each(row, render.Escape), " | ") + " |\n")
+		text.WriteString("| " + strings.Join(each(row, escape), " | ") + " |\n")
 		if i == 0 {
 			text.WriteString(strings.Repeat("|---", len(row)) + "|\n")
 		}

@@ -24,7 +24,8 @@ func Apply(ctx context.Context, packageDir string, p *Patch) ([]string, error) {
 		return nil, err
 	}
 	defer s.close()
-	state, err := t.snapshot(ctx, s)
+	// Only the hashes are needed, and storing the files takes ten times as long.
+	state, err := t.snapshot(ctx, s, "--info-only")
 	if err != nil {
 		return nil, err
 	}

@@ -50,7 +50,10 @@ func newStore(ctx context.Context) (*store, error) {
 		return nil, err
 	}
 	s := &store{dir}
-	err = files.Write(s.path("template", "info", "attributes"), []byte("* -text -filter -ident -working-tree-encoding !diff\n"))
+	err = errors.Join(
+		files.Write(s.path("template", "info", "attributes"), []byte("* -text -filter -ident -working-tree-encoding !diff\n")),
+		// Looking for deltas is half the cost of a clone, and there is no history to gain from them.
+		files.Write(s.path("template", "config"), []byte("[pack]\nwindow = 0\n")))
 	if err == nil {
 		_, err = git(ctx, dir, s.env(), nil, "init", "--quiet", "--bare", "store")
 	}

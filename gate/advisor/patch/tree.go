@@ -45,13 +45,13 @@ func (t tree) list(ctx context.Context) ([]string, error) {
 }
 
 // snapshot puts the tree's files in the store's index, and returns the mode
-// and hash of each by its path.
-func (t tree) snapshot(ctx context.Context, s *store) (map[string]string, error) {
+// and hash of each by its path. The flags are those of git update-index.
+func (t tree) snapshot(ctx context.Context, s *store, flags ...string) (map[string]string, error) {
 	paths, err := t.list(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.run(ctx, t.root, joined(paths), "update-index", "--add", "-z", "--stdin"); err != nil {
+	if _, err := s.run(ctx, t.root, joined(paths), slices.Concat([]string{"update-index", "--add"}, flags, []string{"-z", "--stdin"})...); err != nil {
 		return nil, err
 	}
 	output, err := s.run(ctx, t.root, nil, "ls-files", "-z", "--stage")
