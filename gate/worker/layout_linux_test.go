@@ -10,7 +10,7 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/files"
 )
 
-func TestRecompilingLeavesThePackagesOwnImage(t *testing.T) {
+func TestRecompilingLeavesThePackagesOwnImageAndBoxesNothing(t *testing.T) {
 	t.Parallel()
 	w, _ := started(t)
 	for name, text := range map[string]string{
@@ -23,6 +23,10 @@ struct Thing end
 @noinline (::Thing)() = backtrace()
 const CALLS = Any[(plain,), (length, Thing()), (Thing, 1), (Thing(),), let n = 1; (@noinline(() -> n > 0 && backtrace()),) end]
 foreach(call -> precompile(call[1], typeof.(call[2:end])), CALLS)
+@noinline inner(x::Vector{Float64}) = sum(x)
+@inline middle(x::Vector{Float64}) = inner(x)
+outer(x::Vector{Float64}) = @allocated Base.donotdelete(middle(x))
+precompile(outer, (Vector{Float64},))
 end`,
 	} {
 		if err := files.Write(filepath.Join(w.spec.Env.Dir, name), []byte(text)); err != nil {
@@ -37,11 +41,16 @@ let own = Base.root_module(Base.PkgId("PerfgateWorker")).in_own_image
     count(call -> any(at -> at isa Ptr && own(at), invokelatest(call...)), Demo.CALLS)
 end`
 	before := eval(t, w, inImage)
+	eval(t, w, "scripted(x) = Demo.inner(x); scripted([1.0])")
 	if err := w.Recompile(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	if after := eval(t, w, inImage); before != "5" || after != "0" {
 		t.Errorf("of 5 calls, %s ran in the image before and %s after", before, after)
+	}
+	const allocated = "late(x) = @allocated Base.donotdelete(scripted(x)); [(Demo.outer([1.0]), late([1.0])) for _ in 1:2][2]"
+	if bytes := eval(t, w, allocated); bytes != "(0, 0)" {
+		t.Errorf("calls that allocate nothing now allocate %s", bytes)
 	}
 }
 

@@ -26,10 +26,6 @@ precompile(Tuple{Verifier,Any,Any})
 precompile(Tuple{Base.RedirectStdStream,IOStream})
 precompile(Tuple{Base.RedirectStdStream,Base.PipeEndpoint})
 
-for specializations in (Core.SimpleVector, Core.MethodInstance)
-    precompile(Tuple{Type{Base.MethodSpecializations},specializations})
-end
-
 # What building an image reaches only through dynamic calls.
 const Packer = Serialization.Serializer{IOBuffer}
 for part in (DataType, Any, Bool, Float64, Expr, Tuple{}, Vector{Symbol}, Vector{UInt8}, Vector{Any})
