@@ -105,8 +105,10 @@ func FuzzJSONFiles(f *testing.F) {
 			return
 		}
 		for _, file := range [][2]string{{config.EditorFile}, {config.SavedFile}, {"chosen.json", "selection = 'chosen.json'"}} {
-			s, err := loadSaved(t, map[string]string{file[0]: text, config.FileName: file[1]})
-			if err != nil {
+			s := config.Default()
+			s.Repo = t.TempDir()
+			testkit.WriteFiles(t, s.Repo, map[string]string{file[0]: text, config.FileName: file[1]})
+			if err := s.LoadFile(); err != nil {
 				wantError(t, err, file[0])
 			} else if s.Threads < 1 || s.Timeout <= 0 {
 				t.Errorf("%s gave %+v", file[0], s.Workers)
