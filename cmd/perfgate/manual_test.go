@@ -88,16 +88,22 @@ func TestTheExamplesOfTheManualAndOfHelpAreAccepted(t *testing.T) {
 	}
 }
 
-// The first command measures. Each later run is only planned, which proves its targets and workloads.
+// To save time only the bisection measures. A run is planned, which proves its targets and workloads.
 func TestTheManualsCommandsRun(t *testing.T) {
 	t.Parallel()
 	julia, repo := testkit.Julia(t), testkit.NewRepo(t)
+	// Every file is as an editor on Windows saves it.
+	write := func(files map[string]string) {
+		for name, text := range files {
+			repo.Write(map[string]string{name: "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")})
+		}
+	}
 	commit := func(rounds string) string {
-		repo.Write(testkit.Package("Demo", "floats(s) = foldl((s, _) -> s * s + 0x3, 1:"+rounds+"; init=s)"))
+		write(testkit.Package("Demo", "floats(s) = foldl((s, _) -> s * s + 0x3, 1:"+rounds+"; init=s)"))
 		return repo.Commit(rounds)
 	}
-	repo.Write(map[string]string{
-		".gitignore": "*.json", config.FileName: "explain = false",
+	write(map[string]string{
+		config.FileName: "explain = false",
 		"perf/scenarios.toml": `schema_version = "perfchecker-scenario-catalog/1"
 			scenarios = [{id = "parse/floats", source = "größe 1.jl"}, {id = "kernel", source = "größe 1.jl", factory = "kernel"}]`,
 		"perf/größe 1.jl": `using Demo
@@ -115,16 +121,16 @@ func TestTheManualsCommandsRun(t *testing.T) {
 		t.Fatal(err)
 	}
 	wanted := map[string]answer{
-		"run": {1, "Regressed", ""}, "report": {1, "limit 2%", ""}, "plan": {0, "kernel", ""},
-		"bisect": {0, "First slow commit: " + slow, ""}, "shell": {0, "Demo at ", ""},
+		"bisect": {0, "First slow commit: " + slow, ""}, "shell": {0, "nanoseconds", ""},
+		"report": {1, "limit 2%", ""}, "plan": {0, "kernel", ""},
 	}
 	unseen := maps.Clone(wanted)
-	for i, words := range examples(t, manualPage(t, "configuration.md")+manualPage(t, "reports.md")+manualPage(t, "migrating.md")+manualPage(t, "bisect-and-shell.md")) {
-		if words[0] == "run" && i > 0 {
+	for _, words := range examples(t, manualPage(t, "bisect-and-shell.md")+manualPage(t, "configuration.md")+manualPage(t, "reports.md")+manualPage(t, "migrating.md")) {
+		if words[0] == "run" {
 			words[0] = "plan"
 		}
 		want, ok := wanted[words[0]]
-		if !ok {
+		if !ok || words[0] == "shell" && !slices.Contains(words, "-e") {
 			continue
 		}
 		delete(unseen, words[0])

@@ -67,16 +67,6 @@ func Report(r *report.Report) ([]byte, error) {
 // already be safe HTML.
 func Shell(title string, body template.HTML) ([]byte, error) { return shell(title, body, "", "") }
 
-// Document is Markdown, with GitHub's tables, as a page in the report's style.
-// Raw HTML in it is dropped.
-func Document(title string, text []byte) ([]byte, error) {
-	body, err := markdown(string(text))
-	if err != nil {
-		return nil, err
-	}
-	return Shell(title, `<main><section class="prose">`+body+`</section></main>`)
-}
-
 func shell(title string, body template.HTML, style, script string) ([]byte, error) {
 	// Only this one script may run, whatever the report's text holds.
 	hash := sha256.Sum256([]byte(script))

@@ -71,13 +71,13 @@ func TestUntrustedReport(t *testing.T) {
 	}
 }
 
-func TestDocument(t *testing.T) {
-	html, err := page.Document("<b>", []byte("# Title\n\n| a |\n|-|\n| "+render.Escape("<i>|")+" |\n\n<script>alert(1)</script>\n"))
+func TestShellHasNoScript(t *testing.T) {
+	html, err := page.Shell("<b>", "<h1>Title</h1>")
 	if err != nil {
 		t.Fatal(err)
 	}
 	b := load(t, html)
-	b.reads("h1, td", "Title|<i>|")
+	b.reads("h1", "Title")
 	b.until(`document.title === '<b> · perfgate' && !document.querySelector('script')`)
 }
 
