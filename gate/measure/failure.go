@@ -23,7 +23,7 @@ func AsProblem(err error) (*report.Problem, error) {
 // take runs one turn. A workload that outlasts its share of the budget, though
 // not its timeout, is unavailable and has not failed.
 func (b *Bench) take(ctx context.Context, session *suite.Session, id string, turn worker.Turn) (worker.Timing, error) {
-	timeout := min(session.Site.Timeout, b.longest)
+	timeout := min(session.Site.Timeout, b.budget/4)
 	timing, err := session.Take(ctx, timeout, id, turn)
 	if problem, _ := AsProblem(err); problem != nil && problem.Cause == report.CauseTimeout && timeout < session.Site.Timeout {
 		problem.Cause = report.CauseUnavailable

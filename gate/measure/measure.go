@@ -56,8 +56,7 @@ type Bench struct {
 	slots int
 	// pinned is false when workers have several threads.
 	pinned bool
-	// longest is the time that one request may take out of the budget.
-	longest time.Duration
+	budget time.Duration
 
 	mu sync.Mutex
 	// problems holds the confirmed failures, by workload ID and target label.
@@ -81,7 +80,7 @@ func NewBench(seed uint32, threads int, budget time.Duration) *Bench {
 		random:   rand.New(rand.NewPCG(uint64(seed), 0)),
 		slots:    max(runtime.GOMAXPROCS(0)/threads, 1),
 		pinned:   threads == 1,
-		longest:  budget / 4,
+		budget:   budget,
 		problems: map[string]map[string]report.Problem{},
 		delicate: map[string]*report.Problem{},
 		costs:    map[costKey]time.Duration{},

@@ -28,7 +28,7 @@ const (
 const (
 	maxEvals = 2000
 	// cycleBytes is enough allocation for a few collections.
-	cycleBytes = 110e6
+	cycleBytes = 100e6
 )
 
 // pace is how a workload behaves on one target.
@@ -96,13 +96,13 @@ func (b *Bench) probe(ctx context.Context, session *suite.Session, task *suite.T
 	}
 
 	if bytes := last.Bytes * float64(p.evals); p.allocates && p.wall < cycleTime && (bytes*cycleTime/p.wall > cycleBytes/10 || last.GCTime > 0) {
-		samples := fit(min(cycleTime, cycleBytes/max(bytes, 1)*p.wall), p.wall)
+		samples := fit(min(cycleTime/2, cycleBytes/max(bytes, 1)*p.wall), p.wall)
 		p.gcShare, p.cycle, err = b.probeGarbage(ctx, session, task, worker.Turn{Evals: p.evals, Samples: samples, Seed: seed, Collect: true})
 	}
 	return p, err
 }
 
-// probeGarbage takes a turn that makes enough garbage for a few collections, and
+// probeGarbage takes a turn that makes garbage for a while, and
 // returns the share of time that they take and the time from one to the next.
 func (b *Bench) probeGarbage(ctx context.Context, session *suite.Session, task *suite.Task, turn worker.Turn) (share, cycle float64, err error) {
 	timing, err := b.take(ctx, session, task.ID, turn)

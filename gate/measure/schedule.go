@@ -73,6 +73,10 @@ func (s *scheduler) wantsSolitude(g *Group, need policy.Need) bool {
 
 // plan fits the needs of one group into a round.
 func (s *scheduler) plan(g *Group, needs []policy.Need, left time.Duration) *roundPlan {
+	// Noise alone may not use up the budget.
+	if !slices.ContainsFunc(needs, func(n policy.Need) bool { return !n.Lingers() }) {
+		left -= s.budget / 2
+	}
 	r := &roundPlan{alone: s.wantsSolitude(g, needs[0])}
 	seats := g.seats()
 	r.posts = g.choosePosts(needs, max(seats/3, 2))

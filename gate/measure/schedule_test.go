@@ -73,6 +73,28 @@ func TestWhatTimeIsLeftGoesToTheWorstSuspect(t *testing.T) {
 	}
 }
 
+func TestNoiseAloneGetsHalfTheBudget(t *testing.T) {
+	for ratio, continues := range map[float64]bool{1: false, 1.12: true} {
+		s := scheduled(2, 1, quick, time.Second)
+		for range 3 {
+			s.observe("0", policy.FullRound, ratio)
+		}
+		for _, round := range s.workloads["0"].Rounds {
+			for _, readings := range round.Readings {
+				for i := range readings[report.MetricTime] {
+					readings[report.MetricTime][i] *= 1 + 0.07*float64(i)
+				}
+			}
+		}
+		if s.nextIn(31*time.Minute) == nil {
+			t.Errorf("a noisy ratio of %v was given up in the first half", ratio)
+		}
+		if got := s.nextIn(29*time.Minute) != nil; got != continues {
+			t.Errorf("a noisy ratio of %v continues in the second half: %v", ratio, got)
+		}
+	}
+}
+
 func TestManyTargetsFitInMemory(t *testing.T) {
 	s := scheduled(51, 2, quick, time.Second)
 	s.groups[0].Posts[7].room = 12

@@ -14,7 +14,6 @@ const maxTurns = 64
 
 // playTogether starts the whole crew, and has it take turns at one job after another.
 func (b *Bench) playTogether(ctx context.Context, c *crew, jobs []*job, done func()) error {
-	started := time.Now()
 	limit := b.slots
 	if slices.ContainsFunc(jobs, func(j *job) bool { return j.delicate }) {
 		limit = 1
@@ -24,7 +23,11 @@ func (b *Bench) playTogether(ctx context.Context, c *crew, jobs []*job, done fun
 		return err
 	}
 	// Extra turns are worth up to the cost of the further round that they may save.
-	spare := min(time.Since(started), remaining(ctx)/10)
+	var spare time.Duration
+	for _, m := range c.members {
+		spare += m.took / time.Duration(limit)
+	}
+	spare = min(spare, remaining(ctx)/10)
 	processor := b.random.IntN(b.slots)
 	for i, job := range jobs {
 		used, err := b.takeTurns(ctx, c, job, processor, min(spare, 2*spare/time.Duration(len(jobs)-i)))

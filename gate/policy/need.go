@@ -38,6 +38,9 @@ type Need struct {
 	Glance bool
 }
 
+// Lingers reports whether the workload is no suspect, and is still open after a fair hearing.
+func (n Need) Lingers() bool { return n.Suspicion == 0 && n.Workers >= hearing }
+
 // layoutEffect is about the most by which the place of its code changes a workload's time.
 const layoutEffect = 0.25
 
