@@ -6,7 +6,14 @@ import (
 	"time"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/worker"
 )
+
+func TestAWarmUpThatOnlyWaitedDoesNotAskForMillionsOfSamples(t *testing.T) {
+	if n := (turnCost{Timing: worker.Timing{Wall: 1e6, Waited: 1e6}}).fitting(60 * time.Millisecond); n != 240 {
+		t.Errorf("%d samples of 1 ms fit in 60 ms", n)
+	}
+}
 
 func TestADeclaredProfileKeepsItsOptions(t *testing.T) {
 	t.Parallel()
