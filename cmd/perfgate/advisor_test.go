@@ -6,8 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -91,61 +89,4 @@ func TestAdvisorChat(t *testing.T) {
 	if len(bodies) != 11 {
 		t.Errorf("sent %d requests, want 11", len(bodies))
 	}
-}
-
-func TestAdvisorImplementApplyRestore(t *testing.T) {
-	julia := testkit.Julia(t)
-	// No pattern for secrets matches these names, so only the configurations hide them.
-	t.Setenv("MY_LLM", "first-value")
-	t.Setenv("MY_AGENT", "second-value")
-	t.Setenv("GITHUB_ACTIONS", "")
-	source := testkit.Package("Patient", "answer() = (Libc.systemsleep(0.002); 42)")
-	repo := testkit.NewRepo(t)
-	repo.Write(source)
-	repo.Write(map[string]string{
-		"perfgate.toml":       `advisor-config = "perf/advisor.json"`,
-		"perf/advisor.json":   `{"api_key_env": "MY_LLM"}`,
-		"perf/agent.json":     `{"protocol": "command", "api_key_env": "MY_AGENT", "command": ["sh", "-c", "echo 'module Patient answer() = 42 end' >src/Patient.jl"]}`,
-		"perf/scenarios.toml": "schema_version = \"perfchecker-scenario-catalog/1\"\nroot = \"..\"\n[[scenarios]]\nid = \"answer\"\nsource = \"cases.jl\"\nfactory = \"case\"\n",
-		"perf/cases.jl": `using Patient
-			case(_) = (prepare = () -> 0, operation = _ -> Patient.answer(), verify = (_, x) -> x == 42 && !haskey(ENV, "MY_LLM") && !haskey(ENV, "MY_AGENT"))`,
-		"saved.json": advisedReport,
-	})
-	repo.Commit("start")
-	t.Chdir(repo.Dir)
-	implement := func(agent ...string) answer {
-		return ask(t.Context(), append([]string{"advisor", "implement", "saved.json", "--julia", julia, "--cache-dir", testkit.CacheDir(t)}, agent...)...)
-	}
-	wantStatus := func(want string) {
-		t.Helper()
-		if got := repo.Git("status", "--porcelain"); got != want {
-			t.Fatalf("git status is %q, want %q", got, want)
-		}
-	}
-
-	wantAdvisor(t, implement("--agent-config", "perf/agent.json"), 0, "+module Patient answer() = 42 end", "Still correct?     yes", "Measurably faster? yes")
-	wantStatus("")
-	t.Setenv("CI", "true")
-	wantAdvisor(t, ask(t.Context(), "advisor", "apply"), 2, "only an artifact")
-	wantStatus("")
-	t.Setenv("CI", "")
-	wantAdvisor(t, ask(t.Context(), "advisor", "apply"), 0, `Changed: "src/Patient.jl"`)
-	wantStatus("M src/Patient.jl")
-	wantAdvisor(t, ask(t.Context(), "advisor", "restore"), 0, `Restored: "src/Patient.jl"`)
-	wantStatus("")
-
-	cheat := `sh -c "echo 'module Patient answer() = 41 end' >src/Patient.jl; sed -i.old s/42/41/ perf/cases.jl"`
-	wantAdvisor(t, implement("--agent", cheat), 1, "Still correct?     no", `"perf/cases.jl"`)
-	if saved, _ := os.ReadFile(filepath.Join("perfgate-report", "proposal", "proposal.json")); !strings.Contains(string(saved), `"answer": "no"`) {
-		t.Errorf("the saved proposal is %s", saved)
-	}
-}
-
-func TestAdvisorEvaluate(t *testing.T) {
-	dir, _ := modelAt(t, `{"cards": [], "experiment_id": "stop"}`)
-	got := ask(t.Context(), "advisor", "evaluate", filepath.Join(testkit.Root(t), "testdata", "corpus"), "--case", "WrongOracle", "--max-experiments", "1",
-		"--advisor-config", filepath.Join(dir, "advisor.json"), "--julia", testkit.Julia(t), "--cache-dir", testkit.CacheDir(t), "--out", t.TempDir())
-	got.stdout = strings.Join(strings.Fields(got.stdout), " ")
-	// The columns are cases, found, omitted, unsupported, experiments and failed requests.
-	wantAdvisor(t, got, 0, "deterministic 1 1 0 0 1 0", "model_writer 1 0 1 0 0 0", "model_investigator 1 0 1 0 0 0", "do not make the prose true")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -26,6 +27,8 @@ end
 	repo := looseRepo(t, map[string]string{
 		"src/Loose.jl":            "module Loose\n" + trap + looseSource + "\nend",
 		"test/runtests.jl":        trap + tests,
+		"test/build/more.jl":      "@test built(1)",
+		"test/unparsable.jl":      "@test latin(\"\xe9\")",
 		"benchmark/benchmarks.jl": trap + `SUITE["sums"]["small"] = @benchmarkable 1`,
 	})
 	var d saved.Discovery
@@ -39,16 +42,23 @@ end
 	}
 	if diff := cmp.Diff([]string{
 		"sums/small at benchmark/benchmarks.jl:2",
+		"test/build/more.jl/test-1 at 1 []: built(1); result === true",
 		"test/runtests.jl/test-1 at 3 [sums]: Loose.total([1.0]); result == 2",
 		"test/runtests.jl/test-3 at 5 [sums]: Loose.total([2.0]); isfinite(result)",
 	}, got); diff != "" {
 		t.Error(diff)
 	}
 
+	if !strings.Contains(fmt.Sprint(d.Warnings), "test/unparsable.jl") {
+		t.Errorf("the warnings are %q", d.Warnings)
+	}
+
+	repo.Git("rm", "-q", "test/unparsable.jl")
 	repo.Write(map[string]string{"test/runtests.jl": "\n\n" + tests + "@test Loose.total([]) == 0\n"})
 	lookInto(t, repo, 0, &d, "discover", "--previous", filepath.Join(repo.Dir, "out"), "--skeleton", "test/runtests.jl/test-1")
 	if diff := cmp.Diff([]saved.Change{
-		{Kind: "file", Name: "test/runtests.jl", Status: "changed"}, {Kind: "proposal", Name: "@test Loose.total([]) == 0", Status: "added"},
+		{Kind: "file", Name: "test/runtests.jl", Status: "changed"}, {Kind: "file", Name: "test/unparsable.jl", Status: "removed"},
+		{Kind: "proposal", Name: "@test Loose.total([]) == 0", Status: "added"},
 	}, d.Changes); diff != "" {
 		t.Error(diff)
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"crypto/sha256"
 	_ "embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -102,10 +103,8 @@ func scanFile(ctx context.Context, session *suite.Session, name string, d *saved
 		Broken   bool
 	}
 	if err := session.Call(ctx, session.Site.Timeout, worker.Request{"scan", file}, &found); err != nil {
-		if ctx.Err() != nil || !session.Alive() {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		d.Warnings = append(d.Warnings, fmt.Sprintf("%s cannot be parsed: %.200v", name, err))
+		// A wrapped problem would be told without the file's name.
+		return errors.New(name + ": " + err.Error())
 	}
 	if found.Broken {
 		d.Warnings = append(d.Warnings, name+" has a syntax error, so only a part of it was read.")
