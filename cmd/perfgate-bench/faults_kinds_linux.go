@@ -169,6 +169,10 @@ func leaveFiles(t *trial) bool {
 func damageCache(t *trial) bool {
 	parts := map[string][]string{}
 	_ = fs.WalkDir(os.DirFS(t.path("cache")), ".", func(name string, entry fs.DirEntry, err error) error {
+		if t.runs != nil && files.Exists(t.path("cache", name, "released")) {
+			// The run is not using this entry.
+			return fs.SkipDir
+		}
 		if steps := strings.Split(name, "/"); err == nil && entry.Type().IsRegular() {
 			part := "locks and receipts"
 			switch {
