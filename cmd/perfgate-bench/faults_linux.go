@@ -81,8 +81,9 @@ func (f *faults) Run(s *site) error {
 	random := rand.New(rand.NewPCG(f.Seed, uint64(len(all.Cases))))
 	for len(all.Cases) < f.Count && (f.For == 0 || time.Since(started) < f.For) {
 		t := &trial{site: lot, random: random, outcome: outcome{Kind: kinds[len(all.Cases)%len(kinds)]}}
-		// A signal cuts its run short, so more of those can have every stage.
-		if t.Form = provided; random.IntN(4) == 0 || t.signal() && random.IntN(2) == 0 {
+		// A cancelled run is cut short, so more of those can have every stage.
+		t.explains = slices.Equal(allFaults[t.Kind].endings, cancelled)
+		if t.Form = provided; random.Float64() < f.Timed || t.explains && random.IntN(2) == 0 {
 			t.Form = timed
 		}
 		struck, err := t.play(all)

@@ -39,6 +39,8 @@ type trial struct {
 	signalled time.Time
 	theirs    map[string]string
 	undo      []func() error
+	// explains is true when the run also profiles the regression.
+	explains bool
 }
 
 // run is one perfgate process.
@@ -65,12 +67,10 @@ func (t *trial) harm(format string, args ...any) {
 	t.Harm = append(t.Harm, fmt.Sprintf(format, args...))
 }
 
-func (t *trial) signal() bool { return strings.HasPrefix(t.Kind, "sig") }
-
 // start runs perfgate as a user who is not root.
 func (t *trial) start(out string) error {
 	r := &run{out: t.path(out), started: time.Now(), done: make(chan struct{})}
-	r.cmd = t.command(t.path(t.Form), report.WorkingTree, "--out", r.out, fmt.Sprint("--explain=", t.signal()))
+	r.cmd = t.command(t.path(t.Form), report.WorkingTree, "--out", r.out, fmt.Sprint("--explain=", t.explains))
 	r.cmd.Env = append(os.Environ(), "TMPDIR="+t.path("tmp"))
 	r.cmd.Stdout, r.cmd.Stderr, r.cmd.SysProcAttr = &r.output, &r.output, asUser(1000)
 	if err := errors.Join(os.MkdirAll(t.path("tmp"), 0o755), r.cmd.Start()); err != nil {
