@@ -78,3 +78,18 @@ func Taken(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
+
+// RemoveAll is [os.RemoveAll] for a tree in which a workload may have made
+// folders read-only.
+func RemoveAll(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(path, func(path string, item fs.DirEntry, err error) error {
+		if err == nil && item.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(path)
+}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
+
+	"github.com/perfgate-jl/perfgate/gate/files"
 )
 
 // Scratch is a run's folder for temporary files. It is also the TMPDIR of the
@@ -65,23 +67,8 @@ func claimScratch(dir string) (*Scratch, error) {
 func (s *Scratch) Remove() {
 	s.endDaemons()
 	_ = s.lock.Unlock()
-	_ = RemoveAll(s.Dir)
+	_ = files.RemoveAll(s.Dir)
 }
 
 // temporary are the variables that name the folder for temporary files.
 func temporary(dir string) []string { return []string{"TMPDIR=" + dir, "TMP=" + dir, "TEMP=" + dir} }
-
-// RemoveAll is [os.RemoveAll] for a tree in which a workload may have made
-// folders read-only.
-func RemoveAll(path string) error {
-	if os.RemoveAll(path) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(path, func(path string, item fs.DirEntry, err error) error {
-		if err == nil && item.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(path)
-}

@@ -20,7 +20,6 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/perfgate-jl/perfgate/gate/files"
-	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
 // receipt is the file that marks an entry as handed back. It holds the entry's
@@ -81,7 +80,7 @@ func (c *Cache) Claim(key string) (*Entry, error) {
 			continue
 		}
 		if os.Remove(filepath.Join(entry.Dir, receipt)) != nil {
-			err = errors.Join(RemoveAll(entry.Dir), os.MkdirAll(entry.Dir, 0o700))
+			err = errors.Join(files.RemoveAll(entry.Dir), os.MkdirAll(entry.Dir, 0o700))
 		}
 		if err != nil {
 			return nil, errors.Join(err, entry.lock.Close())
@@ -126,7 +125,7 @@ func (e *Entry) Release() error {
 
 // Discard deletes the entry.
 func (e *Entry) Discard() error {
-	err := RemoveAll(e.Dir)
+	err := files.RemoveAll(e.Dir)
 	// Windows cannot delete an open file. A lock file left there is empty and harmless.
 	_ = os.Remove(e.lock.Path())
 	return errors.Join(err, e.lock.Close())
@@ -190,6 +189,3 @@ func (c *Cache) usage(name string) usage {
 	}
 	return usage{name: name, size: int64(size), released: info.ModTime()}
 }
-
-// RemoveAll deletes a folder that workloads have used.
-func RemoveAll(path string) error { return worker.RemoveAll(path) }

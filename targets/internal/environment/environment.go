@@ -16,6 +16,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/worker"
 	"github.com/perfgate-jl/perfgate/targets/internal/cache"
@@ -77,9 +78,9 @@ type Tree struct {
 // it was shelved is emptied: Julia throws on some corrupt compiled files, and
 // the package would get the blame.
 func (t *Tree) Restore() error {
-	err := cache.RemoveAll(t.Environments)
+	err := files.RemoveAll(t.Environments)
 	if !cache.Intact(t.Depot) {
-		err = errors.Join(err, cache.RemoveAll(t.Depot))
+		err = errors.Join(err, files.RemoveAll(t.Depot))
 	}
 	return errors.Join(err, os.MkdirAll(t.Depot, 0o755))
 }
@@ -87,7 +88,7 @@ func (t *Tree) Restore() error {
 // Shelve keeps the compiled code for a later run, and drops the workloads'
 // scratch spaces. If that fails, the later run compiles again.
 func (t *Tree) Shelve() {
-	if cache.RemoveAll(filepath.Join(t.Depot, "scratchspaces")) == nil {
+	if files.RemoveAll(filepath.Join(t.Depot, "scratchspaces")) == nil {
 		_ = cache.Seal(t.Depot)
 	}
 }

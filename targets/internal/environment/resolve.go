@@ -186,7 +186,7 @@ func recall(path string) []answer {
 
 func runPkg(ctx context.Context, julia worker.Julia, dir string, questions []string, log string) ([]answer, error) {
 	work := filepath.Join(dir, "pkg")
-	err := cache.RemoveAll(work)
+	err := files.RemoveAll(work)
 	folders := make([]string, len(questions))
 	for i, text := range questions {
 		folders[i] = filepath.Join(work, strconv.Itoa(i))

@@ -18,7 +18,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/perfgate-jl/perfgate/targets/internal/cache"
+	"github.com/perfgate-jl/perfgate/gate/files"
 )
 
 // exportTime is the time of every exported file. Julia 1.10 trusts compiled
@@ -105,7 +105,7 @@ func prune(ctx context.Context, listing Listing, folders map[string]bool, dir st
 			delete(missing, name)
 			return nil
 		}
-		if err := cache.RemoveAll(full); err != nil || !item.IsDir() {
+		if err := files.RemoveAll(full); err != nil || !item.IsDir() {
 			return err
 		}
 		return fs.SkipDir

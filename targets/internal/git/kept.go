@@ -54,7 +54,7 @@ func recent(path string) bool {
 func (r *Repository) keep(ctx context.Context, gitDir, content string) error {
 	kept := filepath.Join(r.folders.Kept, "fetches", cache.Key(content))
 	if slices.Contains(r.sources, kept) {
-		return cache.RemoveAll(gitDir)
+		return files.RemoveAll(gitDir)
 	}
 	if err := os.MkdirAll(filepath.Dir(kept), 0o700); err != nil {
 		return err
@@ -72,7 +72,7 @@ func (r *Repository) keptFetches(ctx context.Context) []string {
 	if answers := filepath.Join(r.folders.Kept, "answers"); recent(answers) {
 		_ = os.Chtimes(answers, time.Now(), time.Now())
 	} else {
-		_ = cache.RemoveAll(r.folders.Kept)
+		_ = files.RemoveAll(r.folders.Kept)
 	}
 	items, _ := os.ReadDir(dir)
 	var sound []string
@@ -81,7 +81,7 @@ func (r *Repository) keptFetches(ctx context.Context) []string {
 		if _, err := fetch.run(ctx, "fsck", "--no-dangling", "--no-progress"); err == nil {
 			sound = append(sound, fetch.dir)
 		} else if ctx.Err() == nil {
-			_ = cache.RemoveAll(fetch.dir)
+			_ = files.RemoveAll(fetch.dir)
 		}
 	}
 	return sound
