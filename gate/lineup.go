@@ -63,7 +63,7 @@ func (l *Lab) Open(ctx context.Context) (err error) {
 	l.phase("preparing")
 	l.cancelled = ctx.Done()
 	if l.Store, err = targets.Open(ctx, targets.Options{
-		Repo: s.Repo, CacheDir: s.CacheDir, CacheSize: int64(s.CacheSize), Logs: l.logs(), Remote: s.Remote, Token: s.Token,
+		Repo: s.Repo, CacheDir: s.CacheDir, CacheSize: int64(s.CacheSize), Logs: l.logs(), Remote: s.Remote,
 	}); err == nil {
 		l.Report.Run.Subdir = l.Store.Subdir()
 	}

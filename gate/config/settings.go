@@ -46,8 +46,8 @@ type Settings struct {
 	// Saved is what PerfChecker's editor has saved and no setting stands for.
 	Saved Saved
 
-	// Remote and Token are for fetching commits that the checkout lacks.
-	Remote, Token string
+	// Remote is for fetching commits that the checkout lacks.
+	Remote string
 	// Version is that of perfgate.
 	Version string
 	// Notes are copied to the report.

@@ -49,10 +49,7 @@ func (b *Bench) trial(ctx context.Context, post *Post, session *suite.Session, t
 		_, err := task.Standalone(ctx, post.Site, seed)
 		return err
 	}
-	if err := session.Declare(ctx, task); err != nil {
-		return err
-	}
-	if _, err := session.Load(ctx); err != nil {
+	if _, err := session.Ready(ctx, task); err != nil {
 		return err
 	}
 	if task.Cold {

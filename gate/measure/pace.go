@@ -48,8 +48,6 @@ type pace struct {
 	cycle float64
 }
 
-func running(t worker.Timing) float64 { return max(t.Wall-t.Waited, 1) }
-
 func fit(room, each float64) int { return int(max(math.Round(room/each), 1)) }
 
 // probe runs a task until its pace is known.
@@ -59,7 +57,7 @@ func (b *Bench) probe(ctx context.Context, session *suite.Session, task *suite.T
 	run := func(length float64) (worker.Timing, error) {
 		samples := fit(length, max(p.wall, 1))
 		timing, err := b.take(ctx, session, task.ID, worker.Turn{Evals: p.evals, Samples: samples, Seed: seed, Collect: p.allocates})
-		p.time, p.wall = timing.Time*running(timing)/max(timing.Wall, 1), running(timing)/float64(samples)
+		p.time, p.wall = timing.Own(timing.Time), timing.Running()/float64(samples)
 		p.allocates = timing.Bytes > 0 || timing.GCTime > 0
 		return timing, err
 	}
@@ -69,7 +67,7 @@ func (b *Bench) probe(ctx context.Context, session *suite.Session, task *suite.T
 		return p, err
 	}
 	last, err := run(0)
-	p.compile = max(running(first)-p.wall, 0)
+	p.compile = max(first.Running()-p.wall, 0)
 	p.ready = p.time >= longTime && first.Time < 1.2*last.Time
 	for i := 0; i < 2 && err == nil && p.wall < 10*turnTime; i++ {
 		last, err = run(turnTime)
@@ -111,7 +109,7 @@ func (b *Bench) probeGarbage(ctx context.Context, session *suite.Session, task *
 	}
 	// What is left counts too, or the share would depend on where in a cycle the turn ended.
 	rest, err := session.Collect(ctx, session.Site.Timeout, false)
-	rest /= running(timing)
+	rest /= timing.Running()
 	share = (timing.GCTime/timing.Time + rest) / (1 + rest)
-	return share, running(timing) / max(float64(timing.Collections), 0.5), err
+	return share, timing.Running() / max(float64(timing.Collections), 0.5), err
 }

@@ -17,12 +17,7 @@ import (
 // that the workload really pays now and then.
 const trimAllowance = 1.1
 
-// own scales a time to the part of the turn for which the worker had the processor.
-func own(t worker.Timing, nanoseconds float64) float64 {
-	return nanoseconds * running(t) / max(t.Wall, 1)
-}
-
-func working(t worker.Timing) float64 { return own(t, t.Time-t.GCTime) }
+func working(t worker.Timing) float64 { return t.Own(t.Time-t.GCTime) }
 
 func column(turns []worker.Timing, of func(worker.Timing) float64) []float64 {
 	values := make([]float64, len(turns))
@@ -41,7 +36,7 @@ func trimmedMean(values []float64) float64 {
 // reading reduces one worker's turns to one value for each metric.
 func (r routine) reading(turns []worker.Timing, cold bool) map[report.Metric]float64 {
 	work := column(turns, working)
-	gc := stat.Mean(column(turns, func(t worker.Timing) float64 { return own(t, t.GCTime) }), nil)
+	gc := stat.Mean(column(turns, func(t worker.Timing) float64 { return t.Own(t.GCTime) }), nil)
 	time, collecting := trimmedMean(work), gc
 	if !r.whole {
 		collecting = time * r.gcShare / (1 - r.gcShare)
@@ -53,7 +48,7 @@ func (r routine) reading(turns []worker.Timing, cold bool) map[report.Metric]flo
 		report.MetricAllocations: math.Floor(stats.Median(column(turns, func(t worker.Timing) float64 { return t.Allocations }))),
 	}
 	if cold {
-		values[report.MetricCompileTime] = round(own(turns[0], turns[0].CompileTime))
+		values[report.MetricCompileTime] = round(turns[0].Own(turns[0].CompileTime))
 	}
 	return values
 }

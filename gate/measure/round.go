@@ -148,10 +148,7 @@ func (b *Bench) sampleAlone(ctx context.Context, c *crew, m *member, j *job) (ma
 		return nil, err
 	}
 	defer session.Close()
-	if err := session.Declare(ctx, task); err != nil {
-		return nil, err
-	}
-	if m.loaded, err = session.Load(ctx); err != nil {
+	if m.loaded, err = session.Ready(ctx, task); err != nil {
 		return nil, err
 	}
 	timing, err := b.take(ctx, session, j.id, worker.Turn{Evals: 1, Samples: 1, Seed: c.seed})

@@ -42,7 +42,7 @@ const shortTurns = 6
 func (r *routine) lengthen(first map[*member][]worker.Timing) bool {
 	longest := 0.0
 	for _, turns := range first {
-		longest = max(longest, running(turns[0]))
+		longest = max(longest, turns[0].Running())
 	}
 	if len(first) == 0 || longest > turnTime/4 {
 		return false

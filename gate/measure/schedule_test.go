@@ -129,7 +129,7 @@ func TestAReadingShedsInterruptionsAndKeepsRealCosts(t *testing.T) {
 		from, to float64
 	}{
 		"a brief disturbance": {worker.Timing{Time: 130, Wall: 130}, 100, 100},
-		"another process":     {worker.Timing{Time: 5000, Wall: 5000, Waited: 4900}, 100, 100},
+		"another process":     {worker.Timing{Time: 5000, Wall: 5000, Timed: 5000, Waited: 4900}, 100, 100},
 		"a rare slow call":    {worker.Timing{Time: 700, Wall: 700}, 180, 200},
 		"a long collection":   {worker.Timing{Time: 700, GCTime: 600, Wall: 700}, 180, 200},
 	} {

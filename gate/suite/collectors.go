@@ -112,10 +112,7 @@ func consult(ctx context.Context, site Site, seed uint32, declare []worker.Reque
 		return err
 	}
 	defer session.Close()
-	if err := session.Declare(ctx, &Task{Declare: declare}); err != nil {
-		return err
-	}
-	if _, err := session.Load(ctx); err != nil {
+	if _, err := session.Ready(ctx, &Task{Declare: declare}); err != nil {
 		return err
 	}
 	if err := session.Extend(ctx, "counters.jl", countersSource); err != nil {

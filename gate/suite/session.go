@@ -62,6 +62,14 @@ func (s *Session) Load(ctx context.Context) (worker.Loaded, error) {
 	return s.Prove(ctx, s.Site.loadTime())
 }
 
+// Ready declares one task and finishes loading.
+func (s *Session) Ready(ctx context.Context, task *Task) (worker.Loaded, error) {
+	if err := s.Declare(ctx, task); err != nil {
+		return worker.Loaded{}, err
+	}
+	return s.Load(ctx)
+}
+
 // Lacking is what scripts asked Pkg for: packages that the environment lacks,
 // and the folders of packages to develop.
 type Lacking struct{ Names, Paths []string }

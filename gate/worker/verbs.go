@@ -101,20 +101,6 @@ type Turn struct {
 	Collect bool
 }
 
-// Timing is the mean cost of one evaluation in a turn. Times are in nanoseconds.
-type Timing struct {
-	// Time includes GCTime and CompileTime.
-	Time               float64
-	GCTime             float64 `json:"gc_time"`
-	CompileTime        float64 `json:"compile_time"`
-	Bytes, Allocations float64
-	// Collections counts those of the whole turn.
-	Collections int
-	// Wall is the length of the whole turn, set-up included, and Waited the
-	// part of it for which the system ran other processes instead.
-	Wall, Waited float64
-}
-
 // Take runs one turn of a declared workload.
 func (w *Worker) Take(ctx context.Context, timeout time.Duration, id string, turn Turn) (Timing, error) {
 	var timing Timing

@@ -57,16 +57,18 @@ function time_kept_waiting()::UInt64
 end
 
 struct Stopwatch
-    waited::UInt64
     started::UInt64
+    waited::UInt64
 end
 
-Stopwatch() = Stopwatch(time_kept_waiting(), time_ns())
+# The clock is read first and last, so every wait that is counted lies within its time.
+Stopwatch() = Stopwatch(time_ns(), time_kept_waiting())
 
 "Nanoseconds since the start, and how many of them went to other processes."
 function lap(watch::Stopwatch)::Tuple{Float64,Float64}
+    waited = time_kept_waiting() - watch.waited
     wall = time_ns() - watch.started
-    return wall, min(time_kept_waiting() - watch.waited, wall)
+    return wall, min(waited, wall)
 end
 
 function running_time(watch::Stopwatch)::Float64
@@ -95,7 +97,7 @@ function turn(work::Workload, evals::Int, samples::Int, unmeasured::Int, seed::I
     return Reply(
         "time" => time / samples, "gc_time" => gc_time / samples, "compile_time" => compile_time / samples,
         "bytes" => bytes / samples, "allocations" => allocations / samples,
-        "collections" => Int(Base.gc_num().pause - collections), "wall" => wall, "waited" => waited,
+        "collections" => Int(Base.gc_num().pause - collections), "wall" => wall, "waited" => waited, "timed" => time * evals,
     )
 end
 
