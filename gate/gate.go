@@ -67,10 +67,15 @@ func Plan(ctx context.Context, settings *config.Settings, progress func(report.P
 	}
 	plan := &report.Plan{
 		Package: r.Package, Targets: r.Targets, Pairings: r.Pairings, Policy: r.Policy, Workloads: r.Workloads,
-		Gates: map[string]map[report.Metric]float64{}, Settings: settings.Sources(), Notes: r.Notes,
+		Gates: map[string]map[report.Metric]float64{}, Ceilings: map[string]map[report.Metric]float64{},
+		Settings: settings.Sources(), Notes: r.Notes,
 	}
 	for i := range r.Workloads {
-		plan.Gates[r.Workloads[i].ID] = policy.Gates(r.Policy, &r.Workloads[i])
+		w := &r.Workloads[i]
+		plan.Gates[w.ID] = policy.Gates(r.Policy, w)
+		if ceilings := policy.Ceilings(r.Policy, w); len(ceilings) > 0 {
+			plan.Ceilings[w.ID] = ceilings
+		}
 	}
 	return plan, nil
 }

@@ -104,23 +104,26 @@ func workloadCells(p *report.Plan, w *report.Workload) []string {
 		problem := w.Problems[label]
 		facts = append(facts, string(problem.Cause)+" on "+label+tagged(": ", excerpt(problem.Message)[0]))
 	}
-	return []string{w.Name, string(w.Kind), cmp.Or(limits(p.Gates[w.ID]), "not gated"), place, joined(facts...)}
+	return []string{w.Name, string(w.Kind), cmp.Or(joined(limits(p.Gates[w.ID]), ceilings(p.Ceilings[w.ID])), "not gated"), place, joined(facts...)}
 }
 
-func ruleCells(r report.Rule) []string {
-	ceilings := perMetric(r.Ceilings, func(m report.Metric, v float64) string {
+func ceilings(values map[report.Metric]float64) string {
+	return perMetric(values, func(m report.Metric, v float64) string {
 		if !slices.Contains(report.Metrics, m) {
 			return "at most " + Value(v, "")
 		}
 		return "at most " + Value(v, m.Unit())
 	})
+}
+
+func ruleCells(r report.Rule) []string {
 	shown := ""
 	if r.ReportOnly {
 		shown = "shown only"
 	} else if r.Gated {
 		shown = "gated"
 	}
-	return []string{selected(r.Selector), joined(limits(r.Limits), ceilings, shown)}
+	return []string{selected(r.Selector), joined(limits(r.Limits), ceilings(r.Ceilings), shown)}
 }
 
 func acceptanceCells(a report.Acceptance) []string {

@@ -114,3 +114,11 @@ func TestProgress(t *testing.T) {
 		t.Errorf("the terminal is not left clean: %q", live)
 	}
 }
+
+func TestAPlannedCeilingIsAGate(t *testing.T) {
+	var b bytes.Buffer
+	render.Plan(&b, &report.Plan{Workloads: []report.Workload{{ID: "w", Name: "w"}}, Ceilings: map[string]map[report.Metric]float64{"w": {"time": 2e6}}})
+	if got := b.String(); !strings.Contains(got, "time at most 2") || strings.Contains(got, "not gated") {
+		t.Error(got)
+	}
+}

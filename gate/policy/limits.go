@@ -69,6 +69,13 @@ func Gates(p report.Policy, w *report.Workload) map[report.Metric]float64 {
 	return resolve(p, w).gates()
 }
 
+// Ceilings lists the absolute limits on which the workload is gated.
+func Ceilings(p report.Policy, w *report.Workload) map[report.Metric]float64 {
+	t := resolve(p, w)
+	maps.DeleteFunc(t.ceilings, func(m report.Metric, _ float64) bool { return t.reportOnly || !slices.Contains(metricsOf(w), m) })
+	return t.ceilings
+}
+
 func (t terms) gates() map[report.Metric]float64 {
 	gates := map[report.Metric]float64{}
 	for _, metric := range metricsOf(t.workload) {

@@ -11,7 +11,9 @@ type Plan struct {
 	Policy    Policy     `json:"policy"`
 	Workloads []Workload `json:"workloads"`
 	// Gates lists, by workload ID, the limit of each metric that would be gated.
-	Gates    map[string]map[Metric]float64 `json:"gates"`
+	Gates map[string]map[Metric]float64 `json:"gates"`
+	// Ceilings lists, by workload ID, the ceilings of those that would have any.
+	Ceilings map[string]map[Metric]float64 `json:"ceilings,omitempty"`
 	Settings []Setting                     `json:"settings"`
 	Notes    []string                      `json:"notes,omitempty"`
 }
