@@ -181,8 +181,9 @@ func mainActivity(before, after *account) report.Activity {
 	switch {
 	case share(report.ActivityCompile) > 0.5:
 		return report.ActivityCompile
-	// A dispatched call boxes its values, so it brings garbage with it.
-	case dispatch > 0.15 && dispatch+gc > 0.5:
+	// A dispatched call boxes its values, so it brings garbage with it,
+	// and the unboxing is sampled as the callee's own work.
+	case dispatch > 0.15 && dispatch+gc > 0.4:
 		return report.ActivityDispatch
 	case gc > max(0.5, sureness*byChance):
 		return report.ActivityGC

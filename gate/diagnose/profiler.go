@@ -176,13 +176,15 @@ func (p *Profiler) recordTime(ctx context.Context, r *Recording, task *suite.Tas
 		if err != nil {
 			return err
 		}
-		for _, t := range traces {
+		// Collections may follow one another with no sample between, and are still so many observations.
+		period := len(traces)/max(timing.Collections, 1) + 1
+		for i, t := range traces {
 			frames, timed := p.timedFrames(t)
 			if timed && t.asleep {
 				r.waits++
 			}
 			if timed && len(frames) > 0 && (!t.asleep || r.Kind == report.ProfileWall) {
-				r.add(frames, 1, frames[len(frames)-1].Function == collectorName)
+				r.add(frames, 1, frames[len(frames)-1].Function == collectorName && i%period > 0)
 			}
 		}
 		if task.Cold {
