@@ -92,7 +92,7 @@ func TestWorkflowsPassActionlint(t *testing.T) {
 // manualsWorkflows has the workflows that the manual shows or describes. A job or a step gets a workflow around it.
 func manualsWorkflows(t *testing.T) (workflows []string) {
 	root := testkit.Root(t)
-	blocks := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(read(t, root, "README.md")+read(t, root, "docs", "action.md"), -1)
+	blocks := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(read(t, root, "README.md")+read(t, root, "docs", "action.md")+read(t, root, "docs", "advisors.md"), -1)
 	if len(blocks) == 0 {
 		t.Error("the manual shows no workflow")
 	}
