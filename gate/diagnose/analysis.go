@@ -150,10 +150,7 @@ func (a *analysis) perform(ctx context.Context) error {
 // load loads the package and the workload's source, and calls its factory.
 func (a *analysis) load(ctx context.Context) error {
 	a.inWorkload = true
-	if err := a.session.Declare(ctx, a.job.Task); err != nil {
-		return err
-	}
-	if _, err := a.session.Load(ctx); err != nil {
+	if _, err := a.session.Ready(ctx, a.job.Task); err != nil {
 		return err
 	}
 	_, err := a.session.Take(ctx, a.job.Site.Timeout, a.job.Task.ID, worker.Turn{Evals: 1})

@@ -127,10 +127,7 @@ func (p *Profiler) Record(ctx context.Context, task *suite.Task, kind report.Pro
 	if task.Standalone != nil {
 		return nil, &report.Problem{Cause: report.CauseUnavailable, Message: "it runs in a process of its own, which cannot be profiled"}
 	}
-	if err := p.session.Declare(ctx, task); err != nil {
-		return nil, err
-	}
-	if _, err := p.session.Load(ctx); err != nil {
+	if _, err := p.session.Ready(ctx, task); err != nil {
 		return nil, err
 	}
 	effort.Evals = cmp.Or(task.Evals, effort.Evals, 1)
@@ -149,16 +146,12 @@ func (p *Profiler) Record(ctx context.Context, task *suite.Task, kind report.Pro
 	return nil, fmt.Errorf("there is no profile of the kind %q", kind)
 }
 
-// running is the part of a turn for which the worker had a processor. A wait
-// that began just before a short turn can be counted as all of it.
-func running(t worker.Timing) float64 { return max(t.Wall-t.Waited, t.Wall/4, 1) }
-
 // fitting is how many samples of that cost take about that long.
 func (c turnCost) fitting(length time.Duration) int {
 	if c.Wall == 0 {
 		return 1
 	}
-	return max(int(float64(length)/running(c.Timing)), 1)
+	return max(int(float64(length)/c.Running()), 1)
 }
 
 func (p *Profiler) recordTime(ctx context.Context, r *Recording, task *suite.Task, effort Effort, cost turnCost) error {
@@ -191,8 +184,8 @@ func (p *Profiler) recordTime(ctx context.Context, r *Recording, task *suite.Tas
 			evaluation = timing.Time
 			break
 		}
-		r.spent += time.Duration(running(timing))
-		samples = max(min(int(float64(samples)*float64(next(r.spent/time.Duration(max(r.Samples, 1))))/running(timing)), 10*samples), 1)
+		r.spent += time.Duration(timing.Running())
+		samples = max(min(int(float64(samples)*float64(next(r.spent/time.Duration(max(r.Samples, 1))))/timing.Running()), 10*samples), 1)
 	}
 	if r.Kind == report.ProfileCPU {
 		evaluation *= float64(r.Samples) / float64(max(r.Samples+r.waits, 1))

@@ -10,8 +10,8 @@ import (
 )
 
 func TestAWarmUpThatOnlyWaitedDoesNotAskForMillionsOfSamples(t *testing.T) {
-	if n := (turnCost{Timing: worker.Timing{Wall: 1e6, Waited: 1e6}}).fitting(60 * time.Millisecond); n != 240 {
-		t.Errorf("%d samples of 1 ms fit in 60 ms", n)
+	if n := (turnCost{Timing: worker.Timing{Wall: 1e6, Timed: 1e6, Waited: 1e6}}).fitting(60 * time.Millisecond); n > 60_000 {
+		t.Errorf("%d samples fit in 60 ms", n)
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 // that the workload really pays now and then.
 const trimAllowance = 1.1
 
-func working(t worker.Timing) float64 { return t.Own(t.Time-t.GCTime) }
+func working(t worker.Timing) float64 { return t.Own(t.Time - t.GCTime) }
 
 func column(turns []worker.Timing, of func(worker.Timing) float64) []float64 {
 	values := make([]float64, len(turns))

@@ -81,6 +81,7 @@ func (s *scheduler) plan(g *Group, needs []policy.Need, left time.Duration) *rou
 	seats := g.seats()
 	r.posts = g.choosePosts(needs, max(seats/3, 2))
 	screening, unknown := false, 0
+	var sizes []int
 	for _, need := range needs {
 		j := s.job(g, r.posts, need)
 		if j == nil {
@@ -88,13 +89,18 @@ func (s *scheduler) plan(g *Group, needs []policy.Need, left time.Duration) *rou
 		}
 		r.jobs = append(r.jobs, j)
 		screening = screening || need.Workers == 0
-		r.size = max(r.size, need.Size)
+		sizes = append(sizes, need.Size)
 		r.recompile = r.recompile || need.Subtle && !j.task.Cold
 		if j.task.Cold && s.costs[costKey{j.id, r.alone}] == 0 {
 			unknown++
 		}
 	}
-	if !r.alone {
+	if len(r.jobs) == 0 {
+		return nil
+	}
+	// A few noisy workloads are cheaper to finish in a round of their own than by enlarging that of all.
+	slices.Sort(sizes)
+	if r.size = sizes[len(sizes)*9/10]; !r.alone {
 		r.size = min(r.size, max(seats/max(len(r.posts), 1), 1))
 	}
 	if unknown > pilotAbove {

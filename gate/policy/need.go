@@ -42,7 +42,7 @@ type Need struct {
 func (n Need) Lingers() bool { return n.Suspicion == 0 && n.Workers >= hearing }
 
 // layoutEffect is about the most by which the place of its code changes a workload's time.
-const layoutEffect = 0.25
+const layoutEffect = 0.2
 
 func (r *row) subtle() bool {
 	return r.Metric == report.MetricTime && !r.evidence.empty() && math.Abs(r.worse()) < math.Log1p(layoutEffect)

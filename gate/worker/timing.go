@@ -15,7 +15,11 @@ type Timing struct {
 }
 
 // Running is the part of the turn for which the worker had a processor.
-func (t Timing) Running() float64 { return max(t.Wall-t.Waited, t.Timed*t.kept(), 1) }
+func (t Timing) Running() float64 {
+	// Timing a turn takes about this long in itself.
+	const least = 1e3
+	return max(t.Wall-t.Waited, t.Timed*t.kept(), least)
+}
 
 // Own takes out of one of the turn's times what went to other processes.
 func (t Timing) Own(nanoseconds float64) float64 { return nanoseconds * t.kept() }
