@@ -5,9 +5,7 @@ package diagnosis
 
 import (
 	"bufio"
-	_ "embed"
 	"fmt"
-	"html/template"
 	"io"
 	"slices"
 	"strings"
@@ -15,7 +13,6 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
 	"github.com/perfgate-jl/perfgate/render"
-	"github.com/perfgate-jl/perfgate/render/page"
 )
 
 // View is a document of plain texts, which each form escapes in its own way.
@@ -186,18 +183,4 @@ func (b block) markdown(escape func(string) string) string {
 		}
 	}
 	return text.String()
-}
-
-//go:embed view.html
-var layoutSource string
-
-var layout = template.Must(template.New("view").Parse(layoutSource))
-
-// HTML is the view as one page that opens offline.
-func (v *View) HTML() ([]byte, error) {
-	var body strings.Builder
-	if err := layout.Execute(&body, map[string]any{"Sections": v.pageOrder(), "Producer": saved.Producer}); err != nil {
-		return nil, err
-	}
-	return page.Shell(v.sections[0].Title, template.HTML(body.String()))
 }
