@@ -30,7 +30,7 @@ func TestRunsThatEndWithoutMeasuring(t *testing.T) {
 		"no Julia":           {[]map[string]string{good, other}, func(s *config.Settings) { s.Julia = "no-such-julia" }, report.VerdictError, "cannot find Julia"},
 		"an idle filter":     {[]map[string]string{good, other}, func(s *config.Settings) { s.Only = []string{"g*"} }, report.VerdictError, `"g*" matches no workload`},
 		"a bad catalog": {
-			[]map[string]string{good, {"perf/scenarios.toml": catalog("f", "f")}}, nil, report.VerdictError, `line 6: the scenario "f" is declared twice`,
+			[]map[string]string{good, {"perf/scenarios.toml": catalog("f", "f")}}, nil, report.VerdictError, `scenarios.toml:6: the scenario "f" is declared twice`,
 		},
 		"a broken candidate": {[]map[string]string{good, broken}, nil, report.VerdictFailed, "planted at top level"},
 		"a broken baseline":  {[]map[string]string{good, broken, other}, nil, report.VerdictError, "planted at top level\nat src/Demo.jl:"},
