@@ -61,6 +61,15 @@ func (c *crew) failed(id string) bool {
 	return false
 }
 
+// overlap is how many of the workers can start on one processor.
+func (c *crew) overlap() int {
+	least := len(c.members)
+	for _, m := range c.members {
+		least = min(least, m.post.overlap)
+	}
+	return 1 + least
+}
+
 // each calls do for the members in their order, at most limit at a time.
 func each(ctx context.Context, members []*member, limit int, do func(context.Context, *member) error) error {
 	if limit == 1 {

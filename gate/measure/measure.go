@@ -27,6 +27,8 @@ type Post struct {
 	// startup is how long a worker takes to be ready, and started how many there have been.
 	startup time.Duration
 	started int
+	// overlap is how many more can start on the processor of one, since loading mostly waits.
+	overlap int
 }
 
 // Group is the targets of one format, whose workloads can share workers.

@@ -232,7 +232,7 @@ func (p *Post) canRun(id string) bool {
 func (s *scheduler) cost(r *roundPlan) time.Duration {
 	var spread, serial time.Duration
 	for _, post := range r.posts {
-		spread += post.startup
+		spread += post.startup / time.Duration(1+post.overlap)
 	}
 	for _, j := range r.jobs {
 		each := cmp.Or(s.costs[costKey{j.id, r.alone}], j.routine.cost()) * time.Duration(len(j.posts))

@@ -60,6 +60,14 @@ func TestAShortBudgetStillScreensEverything(t *testing.T) {
 	}
 }
 
+func TestWorkersThatMostlyWaitStartTogether(t *testing.T) {
+	s := scheduled(2, 300, quick, 30*time.Second)
+	s.groups[0].Posts[0].overlap, s.groups[0].Posts[1].overlap = 9, 4
+	if r := s.nextIn(3 * time.Minute); r.size != policy.FullRound || s.newCrew(r).overlap() != 5 {
+		t.Errorf("%d workers a side start %d to a processor", r.size, s.newCrew(r).overlap())
+	}
+}
+
 func TestWhatTimeIsLeftGoesToTheWorstSuspect(t *testing.T) {
 	s := scheduled(2, 3, pace{evals: 1, time: 20e9, wall: 20e9, ready: true}, time.Second)
 	for id, ratio := range map[string]float64{"0": 1, "1": 3, "2": 1.5} {

@@ -53,6 +53,7 @@ func (b *Bench) Survey(ctx context.Context, s *Scout, tasks []*suite.Task, limit
 		return err
 	}
 	s.Post.startup, s.Post.room = time.Since(s.opened), loaded.Room
+	s.Post.overlap = int(loaded.IdleTime / max(float64(s.Post.startup)-loaded.IdleTime, 1))
 	warm := slices.DeleteFunc(slices.Clone(tasks), func(t *suite.Task) bool { return !t.Repeats() })
 	if len(warm) == 0 {
 		s.Post.memory = loaded.Memory

@@ -14,7 +14,7 @@ const maxTurns = 64
 
 // playTogether starts the whole crew, and has it take turns at one job after another.
 func (b *Bench) playTogether(ctx context.Context, c *crew, jobs []*job, done func()) error {
-	limit := b.slots
+	limit := b.slots * c.overlap()
 	if slices.ContainsFunc(jobs, func(j *job) bool { return j.delicate }) {
 		limit = 1
 	}
@@ -25,7 +25,7 @@ func (b *Bench) playTogether(ctx context.Context, c *crew, jobs []*job, done fun
 	// Extra turns are worth up to the cost of the further round that they may save.
 	var spare time.Duration
 	for _, m := range c.members {
-		spare += m.took / time.Duration(limit)
+		spare += m.took / time.Duration(min(limit, len(c.members)))
 	}
 	spare = min(spare, remaining(ctx)/10)
 	processor := b.random.IntN(b.slots)

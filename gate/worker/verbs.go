@@ -33,6 +33,8 @@ func (w *Worker) TimeBuild(ctx context.Context) (float64, error) {
 type Loaded struct {
 	// LoadTime is in nanoseconds; 0 when another package loaded this one first.
 	LoadTime float64 `json:"load_time"`
+	// IdleTime is the part of it that needed no processor.
+	IdleTime float64 `json:"idle_time"`
 	// Memory is the most bytes that the process has held.
 	Memory float64
 	// Room is the bytes that all workers together may hold.

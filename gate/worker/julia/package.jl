@@ -5,9 +5,11 @@ mutable struct Subject
     root::String
     "Nanoseconds that loading took, or NaN while that is not known."
     load_time::Float64
+    "The part of that for which it needed no processor."
+    idle_time::Float64
 end
 
-const SUBJECT = Subject(Base.PkgId("Main"), "", NaN)
+const SUBJECT = Subject(Base.PkgId("Main"), "", NaN, 0.0)
 
 stdlib(name::String, uuid::String)::Module = Base.require(Base.PkgId(Base.UUID(uuid), name))
 
@@ -19,12 +21,16 @@ function adopt(name::String, uuid::String, root::String, seed::Int)::Reply
     return Reply()
 end
 
+"Nanoseconds for which this process has had a processor. On Windows it is all of its life."
+processor_time()::Float64 = ccall(:clock, Clong, ()) * (Sys.iswindows() ? 1e6 : 1e3)
+
 "Load the package, timing that if nothing else has loaded it."
 function load_subject()::Module
     if !Base.root_module_exists(SUBJECT.id)
-        watch = Stopwatch()
+        watch, busy = Stopwatch(), processor_time()
         Base.require(SUBJECT.id)
         SUBJECT.load_time = running_time(watch)
+        SUBJECT.idle_time = max(SUBJECT.load_time - (processor_time() - busy), 0.0)
     end
     return Base.root_module(SUBJECT.id)
 end
@@ -39,7 +45,7 @@ function prove()::Reply
         id.name == SUBJECT.id.name && push!(sources, something(pathof(loaded), ""))
     end
     return Reply(
-        "sources" => sources, "load_time" => SUBJECT.load_time,
+        "sources" => sources, "load_time" => SUBJECT.load_time, "idle_time" => SUBJECT.idle_time,
         "memory" => Float64(Sys.maxrss()), "room" => 0.6 * Sys.total_memory(),
     )
 end
