@@ -33,9 +33,24 @@ func trimmedMean(values []float64) float64 {
 	return stat.Mean(slices.Sorted(slices.Values(values))[cut:len(values)-cut], nil)
 }
 
+// settled leaves out the turns that met fresh pages though they allocated no more
+// than usual: there the heap was growing. If most turns do, that is the workload's way.
+func settled(turns []worker.Timing) []worker.Timing {
+	// A fault takes a microsecond or more, so one in this many nanoseconds shows.
+	const rare = 100e3
+	usual := stats.Median(column(turns, func(t worker.Timing) float64 { return t.Bytes }))
+	kept := slices.DeleteFunc(slices.Clone(turns), func(t worker.Timing) bool {
+		return t.Bytes > 0 && t.Bytes <= 1.05*usual && float64(t.Faults)*rare > t.Running()
+	})
+	if 2*len(kept) < len(turns) {
+		return turns
+	}
+	return kept
+}
+
 // reading reduces one worker's turns to one value for each metric.
 func (r routine) reading(turns []worker.Timing, cold bool) map[report.Metric]float64 {
-	work := column(turns, working)
+	work := column(settled(turns), working)
 	gc := stat.Mean(column(turns, func(t worker.Timing) float64 { return t.Own(t.GCTime) }), nil)
 	time, collecting := trimmedMean(work), gc
 	if !r.whole {

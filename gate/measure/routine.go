@@ -51,7 +51,7 @@ func (r *routine) lengthen(first map[*member][]worker.Timing) bool {
 	return true
 }
 
-// gcTolerance is the difference between targets in the share of garbage collection that can be ignored.
+// gcTolerance is the most by which a difference between targets in the share of garbage collection may be left out of their ratio.
 const gcTolerance = 0.03
 
 // agree finds the routine that suits every pace.
@@ -71,7 +71,7 @@ func agree(paces []pace, fixed, timeGC bool) routine {
 		r.evals = 0
 	}
 	r.sample = time.Duration(wall)
-	r.whole = wall >= cycleTime || cycle > 0 && (timeGC || cycle < 2*wall || most-least > gcTolerance)
+	r.whole = wall >= cycleTime || cycle > 0 && (timeGC || (1-least)/(1-most) > 1+gcTolerance)
 	r.samples = fit(turnTime, wall)
 	if r.whole {
 		r.samples = fit(cycle, wall)

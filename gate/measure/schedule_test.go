@@ -139,11 +139,13 @@ func TestAReadingShedsInterruptionsAndKeepsRealCosts(t *testing.T) {
 		"a brief disturbance": {worker.Timing{Time: 130, Wall: 130}, 100, 100},
 		"another process":     {worker.Timing{Time: 5000, Wall: 5000, Timed: 5000, Waited: 4900}, 100, 100},
 		"a rare slow call":    {worker.Timing{Time: 700, Wall: 700}, 180, 200},
+		"a growing heap":      {worker.Timing{Time: 700, Wall: 700, Bytes: 8, Faults: 9}, 100, 100},
+		"a rare large block":  {worker.Timing{Time: 700, Wall: 700, Bytes: 800, Faults: 9}, 180, 200},
 		"a long collection":   {worker.Timing{Time: 700, GCTime: 600, Wall: 700}, 180, 200},
 	} {
 		turns := []worker.Timing{c.last}
 		for range 5 {
-			turns = append(turns, worker.Timing{Time: 100, Wall: 100})
+			turns = append(turns, worker.Timing{Time: 100, Wall: 100, Bytes: 8})
 		}
 		if got := (routine{}).reading(turns, false)[report.MetricTime]; got < c.from || got > c.to {
 			t.Errorf("%s reads %v", name, got)
@@ -159,5 +161,17 @@ func TestTurnsThatAreFarTooShortGrow(t *testing.T) {
 	}
 	if first[&member{}] = []worker.Timing{{Wall: 5e6}}; r.lengthen(first) {
 		t.Error("they grew though one worker's was long")
+	}
+}
+
+func TestTurnsHoldWholeCyclesOnlyWhenCollectionChangesTheRatio(t *testing.T) {
+	for shares, whole := range map[[2]float64]bool{{0.05, 0.07}: false, {0.05, 0.09}: true, {0.5, 0.51}: false, {0.5, 0.52}: true} {
+		var paces []pace
+		for _, share := range shares {
+			paces = append(paces, pace{evals: 1, wall: 1e6, allocates: true, gcShare: share, cycle: 1e6})
+		}
+		if r := agree(paces, false, false); r.whole != whole {
+			t.Errorf("shares of %v give %+v", shares, r)
+		}
 	}
 }

@@ -55,6 +55,12 @@ func (b *Bench) takeTurns(ctx context.Context, c *crew, j *job, processor int, s
 	for _, m := range members {
 		m.session.Pin(processor, b.pinned && b.abreast(j) == 1)
 	}
+	// Julia gives memory back when the heap has grown, so the first turn may meet fresh pages, and does not count.
+	if j.routine.collect && j.routine.turns > 1 {
+		if err := b.takeTurn(ctx, c, j, members, map[*member][]worker.Timing{}); err != nil || c.failed(j.id) {
+			return 0, err
+		}
+	}
 	turns := map[*member][]worker.Timing{}
 	var needed time.Duration
 	for i := 0; i < j.routine.turns || i < maxTurns && used < spare && !j.routine.precise(turns); i++ {

@@ -3,7 +3,7 @@ package worker
 import (
 	"fmt"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"testing"
 	"time"
 
@@ -60,18 +60,16 @@ func TestTurnsThatCollectMeetNoFreshPages(t *testing.T) {
 	eval(t, w, `const Runtime = Base.root_module(Base.PkgId("PerfgateWorker"))
 churn(_) = foreach(_ -> Base.donotdelete(ones(20_000)), 1:50)
 Runtime.WORKLOADS["churn"] = Runtime.Case(() -> 1, churn, (_, _) -> nothing, nothing, nothing)`)
-	faultsAfter := func(turns int) int {
-		for range turns {
-			if _, err := w.Take(t.Context(), time.Minute, "churn", Turn{Evals: 1, Samples: 1, Collect: true}); err != nil {
-				t.Fatal(err)
-			}
+	var faults []int
+	for range 20 {
+		timing, err := w.Take(t.Context(), time.Minute, "churn", Turn{Evals: 1, Samples: 1, Collect: true})
+		if err != nil {
+			t.Fatal(err)
 		}
-		faults, _ := strconv.Atoi(eval(t, w, `split(read("/proc/self/stat", String))[10]`))
-		return faults
+		faults = append(faults, timing.Faults)
 	}
-	faultsAfter(1)
 	// Each turn fills 2,000 pages.
-	if warm, later := faultsAfter(2), faultsAfter(20); warm == 0 || later-warm > 2000 {
-		t.Errorf("the page faults went from %d to %d", warm, later)
+	if faults[0] == 0 || slices.Sorted(slices.Values(faults))[15] > 20 {
+		t.Errorf("the turns had %v page faults", faults)
 	}
 }

@@ -7,8 +7,8 @@ type Timing struct {
 	GCTime             float64 `json:"gc_time"`
 	CompileTime        float64 `json:"compile_time"`
 	Bytes, Allocations float64
-	// Collections counts those of the whole turn.
-	Collections int
+	// Collections and page Faults are those of the whole turn.
+	Collections, Faults int
 	// Wall is the length of the whole turn, set-up included. Timed is the part of
 	// it in evaluations, and Waited that for which the system ran other processes.
 	Wall, Timed, Waited float64

@@ -76,6 +76,14 @@ function running_time(watch::Stopwatch)::Float64
     return wall - waited
 end
 
+const USAGE = zeros(Int64, 18)
+
+"The page faults of this process so far, on 64-bit Linux."
+function page_faults()::Int
+    @static Sys.islinux() && Int === Int64 && ccall(:getrusage, Cint, (Cint, Ptr{Int64}), 0, USAGE)
+    return USAGE[9]
+end
+
 "Take `samples` samples after `unmeasured` others, and reply with their mean."
 function turn(work::Workload, evals::Int, samples::Int, unmeasured::Int, seed::Int)::Reply
     for _ in 1:unmeasured
@@ -83,7 +91,7 @@ function turn(work::Workload, evals::Int, samples::Int, unmeasured::Int, seed::I
     end
     Random.seed!(seed)
     time = gc_time = bytes = allocations = compile_time = 0.0
-    collections = Base.gc_num().pause
+    collections, faults = Base.gc_num().pause, page_faults()
     watch = Stopwatch()
     for _ in 1:samples
         taken = sample(work, evals)::Sample
@@ -97,7 +105,8 @@ function turn(work::Workload, evals::Int, samples::Int, unmeasured::Int, seed::I
     return Reply(
         "time" => time / samples, "gc_time" => gc_time / samples, "compile_time" => compile_time / samples,
         "bytes" => bytes / samples, "allocations" => allocations / samples,
-        "collections" => Int(Base.gc_num().pause - collections), "wall" => wall, "waited" => waited, "timed" => time * evals,
+        "collections" => Int(Base.gc_num().pause - collections), "faults" => page_faults() - faults,
+        "wall" => wall, "waited" => waited, "timed" => time * evals,
     )
 end
 
