@@ -73,8 +73,8 @@ func (s *scheduler) wantsSolitude(g *Group, need policy.Need) bool {
 
 // plan fits the needs of one group into a round.
 func (s *scheduler) plan(g *Group, needs []policy.Need, left time.Duration) *roundPlan {
-	// Noise alone may not use up the budget.
-	if !slices.ContainsFunc(needs, func(n policy.Need) bool { return !n.Lingers() }) {
+	// Neither noise nor a change near the limit may use up the budget.
+	if !slices.ContainsFunc(needs, func(n policy.Need) bool { return !n.Lingers }) {
 		left -= s.budget / 2
 	}
 	r := &roundPlan{alone: s.wantsSolitude(g, needs[0])}

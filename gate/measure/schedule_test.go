@@ -81,8 +81,12 @@ func TestWhatTimeIsLeftGoesToTheWorstSuspect(t *testing.T) {
 	}
 }
 
-func TestNoiseAloneGetsHalfTheBudget(t *testing.T) {
-	for ratio, continues := range map[float64]bool{1: false, 1.12: true} {
+func TestNoiseOrAChangeNearTheLimitGetsHalfTheBudget(t *testing.T) {
+	for _, c := range []struct {
+		ratio, noise float64
+		continues    bool
+	}{{1, 0.07, false}, {1.055, 0.017, false}, {1.12, 0.07, true}} {
+		ratio, continues := c.ratio, c.continues
 		s := scheduled(2, 1, quick, time.Second)
 		for range 3 {
 			s.observe("0", policy.FullRound, ratio)
@@ -90,7 +94,7 @@ func TestNoiseAloneGetsHalfTheBudget(t *testing.T) {
 		for _, round := range s.workloads["0"].Rounds {
 			for _, readings := range round.Readings {
 				for i := range readings[report.MetricTime] {
-					readings[report.MetricTime][i] *= 1 + 0.07*float64(i)
+					readings[report.MetricTime][i] *= 1 + c.noise*float64(i)
 				}
 			}
 		}

@@ -34,18 +34,26 @@ type Need struct {
 	// Subtle is true when an open row's change in time is small enough to be
 	// only a difference between two builds.
 	Subtle bool
+	// Lingers is true when every open row has had a fair hearing, and none is
+	// suspected of being slower by twice its limit.
+	Lingers bool
 	// Glance is true when one value a target is all that is wanted.
 	Glance bool
 }
-
-// Lingers reports whether the workload is no suspect, and is still open after a fair hearing.
-func (n Need) Lingers() bool { return n.Suspicion == 0 && n.Workers >= hearing }
 
 // layoutEffect is about the most by which the place of its code changes a workload's time.
 const layoutEffect = 0.2
 
 func (r *row) subtle() bool {
 	return r.Metric == report.MetricTime && !r.evidence.empty() && math.Abs(r.worse()) < math.Log1p(layoutEffect)
+}
+
+func (r *row) lingers() bool {
+	if r.Workers < hearing || !r.pastLimit() {
+		return r.Workers >= hearing
+	}
+	_, upper := r.worseBounds(rowStrength)
+	return upper < r.intolerable()
 }
 
 // open reports whether the row should get more workers.
@@ -107,12 +115,13 @@ func needs(rows []*row, strength float64) []Need {
 		i, known := index[r.WorkloadID]
 		if !known {
 			i, index[r.WorkloadID] = len(list), len(list)
-			list = append(list, Need{WorkloadID: r.WorkloadID, Workers: r.Workers, Glance: true})
+			list = append(list, Need{WorkloadID: r.WorkloadID, Workers: r.Workers, Glance: true, Lingers: true})
 		}
 		need := &list[i]
 		need.Workers = min(need.Workers, r.Workers)
 		need.Size = max(need.Size, r.roundSize(strength))
 		need.Subtle = need.Subtle || r.subtle()
+		need.Lingers = need.Lingers && r.lingers()
 		need.Glance = need.Glance && r.Status == report.StatusAdded
 		if r.pastLimit() {
 			need.Suspicion = max(need.Suspicion, r.worse()-math.Log1p(r.Limit))
