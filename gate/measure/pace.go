@@ -100,8 +100,8 @@ func (b *Bench) probe(ctx context.Context, session *suite.Session, task *suite.T
 	return p, err
 }
 
-// probeGarbage takes a turn that makes garbage for a while, and
-// returns the share of time that they take and the time from one to the next.
+// probeGarbage takes a turn that makes garbage for a while, and returns the share
+// of its time that collections take and the time from one to the next.
 func (b *Bench) probeGarbage(ctx context.Context, session *suite.Session, task *suite.Task, turn worker.Turn) (share, cycle float64, err error) {
 	timing, err := b.take(ctx, session, task.ID, turn)
 	if err != nil {

@@ -49,11 +49,11 @@ func (r *row) subtle() bool {
 }
 
 func (r *row) lingers() bool {
-	if r.Workers < hearing || !r.pastLimit() {
-		return r.Workers >= hearing
+	if r.Workers < max(hearing, r.minWorkers) {
+		return false
 	}
 	_, upper := r.worseBounds(rowStrength)
-	return upper < r.intolerable()
+	return !r.pastLimit() || upper < r.intolerable()
 }
 
 // open reports whether the row should get more workers.
