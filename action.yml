@@ -62,6 +62,8 @@ inputs:
     description: "Measure only the workloads that have one of these tags."
   exclude-tags:
     description: "Leave out the workloads that have one of these tags."
+  script:
+    description: "The script of a BenchmarkTools or Chairmarks suite. Without it: the one in a usual place."
   suite:
     description: "The file of a feature suite."
   factory:
@@ -77,7 +79,7 @@ inputs:
   strict:
     description: "Exit 1 when the run is inconclusive. Default: false."
   budget:
-    description: "The time for all that follows preparation. Without it: chosen from the workloads."
+    description: "The time for all that follows preparation. Without it: five minutes for each target."
   seed:
     description: "The seed for the order of turns and the workloads' random numbers. Without it: a random one."
   explain:
@@ -94,6 +96,8 @@ inputs:
     description: "The time for a workload's cleanup when the run is cancelled, up to 60s. Default: 5s."
   threads:
     description: "The number of Julia threads in each worker. Default: 1."
+  julia-flags:
+    description: "A flag for every Julia that builds or measures, such as -O3."
   cache-dir:
     description: "The folder for checkouts and environments. Without it: PERFGATE_CACHE_DIR, else perfgate in the user's cache folder."
   cache-size:

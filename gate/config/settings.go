@@ -93,6 +93,7 @@ type Selecting struct {
 	Selection   string   `name:"selection" setting:"path" placeholder:"FILE" example:"perf/selection.json" help:"A selection of workloads and targets, as report.html saves it."`
 	Tags        []string `name:"tags" setting:"repeat,commas" placeholder:"TAG" example:"perf" help:"Measure only the workloads that have one of these tags."`
 	ExcludeTags []string `name:"exclude-tags" setting:"repeat,commas" placeholder:"TAG" example:"slow" help:"Leave out the workloads that have one of these tags."`
+	Script      string   `name:"script" setting:"repeat,path,inside" placeholder:"FILE" example:"benchmark/benchmarks.jl" help:"The script of a BenchmarkTools or Chairmarks suite. Without it: the one in a usual place."`
 	Suite       string   `name:"suite" setting:"repeat,path,inside" placeholder:"FILE" example:"perf/suite.jl" help:"The file of a feature suite."`
 	Factory     string   `name:"factory" setting:"repeat" placeholder:"NAME" example:"build_suite" help:"The function that builds the feature suite."`
 	Shard       Shard    `name:"shard" setting:"local" placeholder:"I/N" help:"Measure part I of N of the workloads, for perfgate merge to join."`
@@ -109,7 +110,7 @@ type Judging struct {
 
 // Measuring are the flags that shape the measurement and what follows it.
 type Measuring struct {
-	Budget     time.Duration `name:"budget" setting:"repeat" placeholder:"DURATION" example:"10m" help:"The time for all that follows preparation. Without it: chosen from the workloads."`
+	Budget     time.Duration `name:"budget" setting:"repeat" placeholder:"DURATION" example:"10m" help:"The time for all that follows preparation. Without it: five minutes for each target."`
 	Seed       uint32        `name:"seed" setting:"repeat" placeholder:"N" example:"1" help:"The seed for the order of turns and the workloads' random numbers. Without it: a random one."`
 	Explain    bool          `name:"explain" setting:"repeat" negatable:"" default:"true" help:"Profile each regression to say where the time went."`
 	Precompile bool          `name:"precompile" setting:"repeat" negatable:"" default:"false" help:"Also measure precompile_time."`
@@ -122,12 +123,13 @@ type Advising struct {
 
 // Workers are the flags for Julia's processes and environments.
 type Workers struct {
-	Project   string        `name:"project" setting:"repeat,path,inside" placeholder:"DIR" example:"perf" help:"The Julia environment of the workers."`
-	Timeout   time.Duration `name:"timeout" setting:"repeat" default:"2m" placeholder:"DURATION" help:"The time for one workload in one worker."`
-	Grace     time.Duration `name:"grace" setting:"repeat" default:"5s" placeholder:"DURATION" help:"The time for a workload's cleanup when the run is cancelled, up to 60s."`
-	Threads   int           `name:"threads" setting:"repeat" default:"1" placeholder:"N" help:"The number of Julia threads in each worker."`
-	CacheDir  string        `name:"cache-dir" setting:"local,path" placeholder:"DIR" help:"The folder for checkouts and environments. Without it: PERFGATE_CACHE_DIR, else perfgate in the user's cache folder."`
-	CacheSize Bytes         `name:"cache-size" setting:"local" default:"2GiB" placeholder:"SIZE" help:"The size to which the cache is trimmed."`
+	Project    string        `name:"project" setting:"repeat,path,inside" placeholder:"DIR" example:"perf" help:"The Julia environment of the workers."`
+	Timeout    time.Duration `name:"timeout" setting:"repeat" default:"2m" placeholder:"DURATION" help:"The time for one workload in one worker."`
+	Grace      time.Duration `name:"grace" setting:"repeat" default:"5s" placeholder:"DURATION" help:"The time for a workload's cleanup when the run is cancelled, up to 60s."`
+	Threads    int           `name:"threads" setting:"repeat" default:"1" placeholder:"N" help:"The number of Julia threads in each worker."`
+	JuliaFlags []string      `name:"julia-flags" setting:"repeat" sep:"none" placeholder:"FLAG" example:"--check-bounds=yes" help:"A flag for every Julia that builds or measures, such as -O3."`
+	CacheDir   string        `name:"cache-dir" setting:"local,path" placeholder:"DIR" help:"The folder for checkouts and environments. Without it: PERFGATE_CACHE_DIR, else perfgate in the user's cache folder."`
+	CacheSize  Bytes         `name:"cache-size" setting:"local" default:"2GiB" placeholder:"SIZE" help:"The size to which the cache is trimmed."`
 }
 
 // Publishing are the settings of the Action and of perfgate publish.

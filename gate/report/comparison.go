@@ -6,6 +6,7 @@ type Status string
 // The statuses of a comparison.
 const (
 	StatusRegressed    Status = "regressed"
+	StatusSuspected    Status = "suspected"
 	StatusImproved     Status = "improved"
 	StatusUnchanged    Status = "unchanged"
 	StatusInconclusive Status = "inconclusive"
@@ -58,8 +59,11 @@ const CeilingLabel = "ceiling"
 
 // Rejects reports whether the row makes the gate fail.
 func (c *Comparison) Rejects() bool {
-	return c.Gated && (c.Status == StatusFailed || c.Status == StatusRegressed && c.Accepted == "")
+	return c.Gated && (c.Status == StatusFailed || c.Status.Slower() && c.Accepted == "")
 }
+
+// Slower reports whether the status is a regression, or a gross slowdown that time did not allow to confirm.
+func (s Status) Slower() bool { return s == StatusRegressed || s == StatusSuspected }
 
 // Counts says how many workloads have each status. A workload counts once,
 // under the worst status of its gated rows, or of its added, removed or
@@ -75,8 +79,10 @@ type Counts struct {
 func (s Status) Severity() int {
 	switch s {
 	case StatusFailed:
-		return 7
+		return 8
 	case StatusRegressed:
+		return 7
+	case StatusSuspected:
 		return 6
 	case StatusUnavailable:
 		return 5

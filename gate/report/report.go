@@ -46,10 +46,17 @@ const (
 	VerdictAccepted     Verdict = "accepted"
 	VerdictNotCompared  Verdict = "not_compared"
 	VerdictRegressed    Verdict = "regressed"
+	VerdictSuspected    Verdict = "suspected"
 	VerdictFailed       Verdict = "failed"
 	VerdictError        Verdict = "error"
 	VerdictCancelled    Verdict = "cancelled"
 )
+
+// RunVerdicts lists every verdict of a run.
+var RunVerdicts = []Verdict{
+	VerdictPass, VerdictInconclusive, VerdictAccepted, VerdictNotCompared,
+	VerdictRegressed, VerdictSuspected, VerdictFailed, VerdictError, VerdictCancelled,
+}
 
 // Exit codes of the command.
 const (
@@ -69,7 +76,7 @@ func (r *Report) ExitCode() int {
 			return ExitRejected
 		}
 		return ExitOK
-	case VerdictRegressed, VerdictFailed:
+	case VerdictRegressed, VerdictSuspected, VerdictFailed:
 		return ExitRejected
 	case VerdictCancelled:
 		return ExitCancelled
