@@ -15,7 +15,7 @@ func BisectStep(w io.Writer, commit report.Target, row *report.Comparison, skipp
 	finding := "skip  " + plain(excerpt(skipped)[0])
 	if row != nil {
 		finding = "good  " + claim(row, plainVoice)
-		if row.Status == report.StatusRegressed {
+		if row.Status.Slower() {
 			finding = "slow  " + claim(row, plainVoice)
 		}
 	}
@@ -52,7 +52,7 @@ func BisectAnswer(w io.Writer, regressions []report.Comparison, suspects []repor
 	s.line("From end to end, " + claim(followed, plainVoice) + ".")
 	switch {
 	case step == nil || change(step) == "":
-	case step.Status != report.StatusRegressed:
+	case !step.Status.Slower():
 		s.line("The slowdown builds up over several commits and passes the limit here, where " + claim(step, plainVoice) + ".")
 	default:
 		s.line("Here alone, " + claim(step, plainVoice) + ".")

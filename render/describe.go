@@ -68,8 +68,11 @@ func claim(c digest.Row, v voice) string {
 		return subject + " went down to zero"
 	}
 	verb := " is "
-	if c.Status == report.StatusInconclusive {
+	switch c.Status {
+	case report.StatusInconclusive:
 		verb = " may be "
+	case report.StatusSuspected:
+		verb = " seems to be "
 	}
 	switch c.Metric {
 	case report.MetricTime:
@@ -99,6 +102,8 @@ func remark(c digest.Row) string {
 		return "accepted: " + c.Accepted
 	case c.TradeOff:
 		return "a trade-off: more memory for less time"
+	case c.Status == report.StatusSuspected:
+		return "suspected: " + cmp.Or(c.Reason, "time ran out before it could be confirmed")
 	case c.Status == report.StatusInconclusive && !c.Gated:
 		return "not confirmed"
 	case c.Status == report.StatusInconclusive:
@@ -157,4 +162,17 @@ func culpritCost(e *report.Explanation, c report.Culprit) string {
 		cost += ", mostly " + activity
 	}
 	return cost
+}
+
+// workloadNames lists the first few workloads of the rows, and counts the rest.
+func workloadNames(rows []digest.Row, v voice) string {
+	const most = 5
+	var names []string
+	for _, c := range rows[:min(len(rows), most)] {
+		names = append(names, v.name(c.Workload))
+	}
+	if len(rows) > most {
+		return strings.Join(names, ", ") + " and " + number(len(rows)-most) + " more"
+	}
+	return strings.Join(names, ", ")
 }

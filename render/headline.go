@@ -24,11 +24,12 @@ func headline(d *digest.Digest, v voice) (answer, grounds string) {
 	if d.Verdict == report.VerdictFailed && len(d.Regressed) > 0 {
 		sentences = append(sentences, "Also, "+against(d, d.Regressed[0], v)+".")
 	}
-	if d.Verdict == report.VerdictInconclusive && len(d.Unsettled) > 0 && digest.Harm(d.Unsettled[0]) > math.Log1p(d.Unsettled[0].Limit) {
-		sentences = append(sentences, "Most suspect: "+against(d, d.Unsettled[0], v)+".")
+	undecided := d.Verdict == report.VerdictInconclusive && len(d.Unsettled) > 0
+	if undecided && digest.Harm(d.Unsettled[0]) > math.Log1p(d.Unsettled[0].Limit) {
+		sentences = append(sentences, "Largest open change: "+against(d, d.Unsettled[0], v)+".")
 	}
 	if len(d.Improved) > 0 {
-		sentences = append(sentences, "Best gain: "+against(d, d.Improved[0], v)+".")
+		sentences = append(sentences, "Largest improvement: "+against(d, d.Improved[0], v)+".")
 	}
 	sentences = append(sentences, tally(counts), coverage(d, v))
 	answer = strings.TrimRight(verdictSentence(d, counts, v), ".") + "."
@@ -51,6 +52,8 @@ func verdictSentence(d *digest.Digest, counts report.Counts, v voice) string {
 		return "Passed: no workload regressed"
 	case report.VerdictRegressed:
 		return "Regressed: " + worst(d.Regressed)
+	case report.VerdictSuspected:
+		return "Suspected regression: " + worst(d.Regressed) + ", and time ran out before that could be confirmed"
 	case report.VerdictAccepted:
 		return "Regression accepted: " + worst(d.Accepted)
 	case report.VerdictFailed:
@@ -84,8 +87,8 @@ func tally(counts report.Counts) string {
 	list := func(by map[report.Status]int) string {
 		var parts []string
 		for _, status := range []report.Status{
-			report.StatusFailed, report.StatusRegressed, report.StatusImproved, report.StatusUnchanged,
-			report.StatusInconclusive, report.StatusUnavailable, report.StatusAdded, report.StatusRemoved,
+			report.StatusFailed, report.StatusRegressed, report.StatusSuspected, report.StatusImproved,
+			report.StatusUnchanged, report.StatusInconclusive, report.StatusUnavailable, report.StatusAdded, report.StatusRemoved,
 		} {
 			if by[status] > 0 {
 				parts = append(parts, number(by[status])+" "+string(status))

@@ -2,6 +2,7 @@ package render_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,7 +14,7 @@ import (
 func TestHeadline(t *testing.T) {
 	for want, build := range map[string]func(*report.Report){
 		"Passed: no workload regressed. 1 of 1 workload settled: 1 unchanged.": func(r *report.Report) { timing(r, "a", 1) },
-		"Regressed: slow is 2.00× slower. Best gain: fast is 2.00× faster. 103 of 103 workloads settled: 2 regressed, 1 improved, 100 unchanged.": func(r *report.Report) {
+		"Regressed: slow is 2.00× slower. Largest improvement: fast is 2.00× faster. 103 of 103 workloads settled: 2 regressed, 1 improved, 100 unchanged.": func(r *report.Report) {
 			for i := range 100 {
 				timing(r, fmt.Sprint(i), 1)
 			}
@@ -80,7 +81,7 @@ func TestInconclusiveNamesItsSuspect(t *testing.T) {
 	}
 	r.Workloads[0].Rounds = r.Workloads[0].Rounds[:1]
 	markdown := string(render.Markdown(judged(r)))
-	inOrder(t, markdown, "Inconclusive", "Most suspect: `a` may be 40% slower.", "#### Not settled", "#### Reproduce")
+	inOrder(t, markdown, "Inconclusive", "Largest open change: `a` may be 40% slower.", "#### Not settled", "#### Reproduce")
 	lacks(t, strings.ToLower(markdown), "pass", "✅")
 }
 
@@ -102,4 +103,35 @@ func TestSeriesAgreesWithComparisons(t *testing.T) {
 		}
 	}
 	t.Fatal("there is no comparison with the oldest release")
+}
+
+func TestSuspectedFailsEveryOutput(t *testing.T) {
+	r := sample.Pair()
+	timing(r, "gross", 40)
+	timing(r, "slight", 1.2)
+	for i, c := range judged(r).Comparisons {
+		if c.Workload == "gross" && c.Status.Slower() {
+			r.Comparisons[i].Status = report.StatusSuspected
+		}
+	}
+	inOrder(t, render.Headline(r), "Regressed: slight is 20% slower", "1 regressed, 1 suspected")
+	r.Verdict = report.VerdictSuspected
+	r.Comparisons = slices.DeleteFunc(r.Comparisons, func(c report.Comparison) bool { return c.Workload != "gross" })
+	inOrder(t, string(render.Markdown(r)), "❌ **Suspected regression: `gross` seems to be 40.0× slower, and time ran out")
+	inOrder(t, terminal(r), "error: gross seems to be 40.0× slower", "suspected: ")
+	inOrder(t, string(render.JUnit(r)), `failures="1" errors="0"`)
+	inOrder(t, string(render.CSV(r)), "gross,time,main,pr,suspected,true")
+}
+
+func TestReasonsAreInTheOpen(t *testing.T) {
+	r := sample.Pair()
+	for _, name := range []string{"a", "b"} {
+		timing(r, name, 1).Problems = map[string]report.Problem{"pr": {Cause: report.CauseUnavailable, Message: "no GPU"}}
+	}
+	judged(r)
+	r.Verdict, r.Reason = report.VerdictError, "no workload was settled\nRaise --timeout."
+	unfolded, _, _ := strings.Cut(string(render.Markdown(r)), "<details>")
+	inOrder(t, unfolded, "Could not check: no workload was settled", "Raise --timeout.", "`a`, `b`", "no GPU")
+	inOrder(t, render.PartsOf(r).Findings, "Raise --timeout.", "no GPU")
+	inOrder(t, terminal(r), "Raise --timeout.", "a, b could not be measured", "no GPU")
 }

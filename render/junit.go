@@ -73,7 +73,8 @@ func JUnit(r *report.Report) []byte {
 		suites[name].count(c)
 		all.count(c)
 	}
-	for _, rows := range byCase(r) {
+	sameCase := func(c digest.Row) [3]string { return [3]string{c.WorkloadID, c.Baseline, c.Candidate} }
+	for _, rows := range digest.Group(d.Ordered(), sameCase) {
 		add(plain(rows[0].Candidate+" against "+rows[0].Baseline), junitCaseOf(d, rows))
 	}
 	unexplained := r.ExitCode() != report.ExitOK && all.Failures+all.Errors == 0
@@ -85,21 +86,6 @@ func JUnit(r *report.Report) []byte {
 	// Strings and numbers always encode.
 	text, _ := xml.MarshalIndent(all, "", "  ")
 	return []byte(xml.Header + string(text) + "\n")
-}
-
-// byCase groups the rows of each workload and pair of targets.
-func byCase(r *report.Report) [][]digest.Row {
-	var cases [][]digest.Row
-	places := map[[3]string]int{}
-	for i := range r.Comparisons {
-		c := &r.Comparisons[i]
-		key := [3]string{c.WorkloadID, c.Baseline, c.Candidate}
-		if _, ok := places[key]; !ok {
-			places[key], cases = len(cases), append(cases, nil)
-		}
-		cases[places[key]] = append(cases[places[key]], c)
-	}
-	return cases
 }
 
 func junitCaseOf(d *digest.Digest, rows []digest.Row) junitCase {

@@ -35,7 +35,7 @@ func Comment(r *report.Report, options CommentOptions) string {
 	first := strings.TrimSpace(verdictMark(r.Verdict)+" **"+answer+"** "+grounds) + "\n"
 	// What is unsettled is in the open only when it is the reason for the verdict.
 	unsettled, undecided := comparisonTable(d, "unsettled comparison", keepUnsettled, d.Unsettled), &section{}
-	if d.Verdict == report.VerdictInconclusive {
+	if d.Verdict == report.VerdictInconclusive || d.Verdict == report.VerdictError {
 		unsettled, undecided = undecided, unsettled
 	}
 	sections := []*section{
@@ -44,6 +44,7 @@ func Comment(r *report.Report, options CommentOptions) string {
 		essential(titled("Regressions", comparisonTable(d, "regression", keepRegression, d.Regressed))),
 		titled("Accepted regressions", comparisonTable(d, "accepted regression", keepAccepted, d.Accepted)),
 		explanationSection(d),
+		obstacleSection(d),
 		titled("Not settled", undecided),
 		adviceSection(d),
 		reproduceSection(d),
@@ -61,6 +62,7 @@ func verdictMark(v report.Verdict) string {
 	return cmp.Or(map[report.Verdict]string{
 		report.VerdictPass:        "✅",
 		report.VerdictRegressed:   "❌",
+		report.VerdictSuspected:   "❌",
 		report.VerdictFailed:      "❌",
 		report.VerdictAccepted:    "🟠",
 		report.VerdictNotCompared: "⚪",
@@ -99,6 +101,17 @@ func failureSection(d *digest.Digest) *section {
 		}
 		return "\n" + problemBlock(d, clause, f.Candidate, f.Problem)
 	}})
+}
+
+// obstacleSection gives each reason for which gated workloads could not be measured.
+func obstacleSection(d *digest.Digest) *section {
+	all := d.Obstacles()
+	return titled("Could not be measured", &section{
+		noun: "unavailable workload", keep: keepAccepted, count: len(all),
+		item: func(i int) string {
+			return workloadNames(all[i], markdownVoice) + ":\n\n" + Fence("text", excerpt(all[i][0].Reason)...)
+		},
+	})
 }
 
 func problemBlock(d *digest.Digest, clause, target string, p report.Problem) string {

@@ -60,7 +60,7 @@ func comparisonTable(d *digest.Digest, noun string, keep int, rows []digest.Row)
 		if d.ManyPairs {
 			name += "<br>" + pairCell(c)
 		}
-		if c.Status == report.StatusRegressed || c.Status == report.StatusImproved {
+		if c.Status.Slower() || c.Status == report.StatusImproved {
 			moved = "**" + moved + "**"
 		}
 		if picture := bar(c); picture != "" {

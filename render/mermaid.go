@@ -19,7 +19,7 @@ func charted(d *digest.Digest, n int) []digest.Row {
 	var rows []digest.Row
 	for _, list := range [][]digest.Row{d.Regressed, d.Accepted, d.Improved, d.Unsettled, d.Unchanged} {
 		for _, c := range digest.Leads(list, len(list)) {
-			moved := c.Status == report.StatusRegressed || c.Status == report.StatusImproved
+			moved := c.Status.Slower() || c.Status == report.StatusImproved
 			drawable := c.Ratio != nil && *c.Ratio > 1e-6 && *c.Ratio < 1e6
 			if len(rows) < n && drawable && (moved || c.Metric == report.MetricTime &&
 				!slices.ContainsFunc(rows, func(known digest.Row) bool { return known.WorkloadID == c.WorkloadID })) {

@@ -29,7 +29,8 @@ func PartsOf(r *report.Report) Parts {
 		Answer:  answer,
 		Grounds: grounds,
 		Findings: assemble("", []*section{
-			reasonSection(d), failureSection(d), explanationSection(d), titled("What to try", adviceList(d)),
+			reasonSection(d), failureSection(d), explanationSection(d), obstacleSection(d),
+			titled("What to try", adviceList(d)),
 			titled("Targets that could not be prepared", brokenTargetSection(d)), noteSection(d), narrativeSection(d, titled),
 		}, "", most),
 		Provenance: assemble("", []*section{

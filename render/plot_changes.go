@@ -56,7 +56,7 @@ func changesFigure(d *digest.Digest) []figure {
 // glyph tells statuses apart by shape as well as by colour.
 func (t theme) glyph(s report.Status) draw.GlyphStyle {
 	switch s {
-	case report.StatusRegressed:
+	case report.StatusRegressed, report.StatusSuspected:
 		return draw.GlyphStyle{Color: t.worse, Radius: 4, Shape: draw.PyramidGlyph{}}
 	case report.StatusImproved:
 		return draw.GlyphStyle{Color: t.better, Radius: 3.5, Shape: draw.BoxGlyph{}}

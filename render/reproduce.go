@@ -63,7 +63,7 @@ func nextStep(d *digest.Digest) (title, command string) {
 		rows = append(rows, f.Rows[0])
 	}
 	if rows = append(rows, d.Regressed...); len(rows) == 0 {
-		rows = d.Unsettled
+		rows = slices.Concat(d.Unavailable, d.Unsettled)
 	}
 	if len(rows) == 0 {
 		return "", ""

@@ -30,6 +30,10 @@ func Terminal(w io.Writer, r *report.Report, colour bool) {
 	}
 	s.regressions(d, "error", d.Regressed)
 	s.regressions(d, "warning", d.Accepted)
+	for _, rows := range d.Obstacles() {
+		s.line("")
+		s.problem("warning", workloadNames(rows, plainVoice)+" could not be measured", report.Problem{Message: rows[0].Reason})
+	}
 	s.rows(d, "Not settled", styleYellow, d.Unsettled)
 	s.rows(d, "Improved", styleGreen, d.Improved)
 	s.rows(d, "Unchanged", "", d.Unchanged)
@@ -48,7 +52,7 @@ func verdictStyle(v report.Verdict) string {
 	switch v {
 	case report.VerdictPass:
 		return styleGreen
-	case report.VerdictRegressed, report.VerdictFailed, report.VerdictError:
+	case report.VerdictRegressed, report.VerdictSuspected, report.VerdictFailed, report.VerdictError:
 		return styleRed
 	default:
 		return styleYellow

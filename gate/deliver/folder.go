@@ -107,6 +107,16 @@ func sweep(dir string) error {
 // Write replaces the folder's report with r. Each file is whole or absent, and
 // the folder never holds files of two reports.
 func (f *Folder) Write(r *report.Report) error {
+	if err := f.Checkpoint(r); err != nil {
+		return err
+	}
+	rendered, err := views(r)
+	return errors.Join(err, f.put(rendered))
+}
+
+// Checkpoint saves report.json alone, and removes the files of any earlier
+// report. All else can be rendered from it after a kill or a full disk.
+func (f *Folder) Checkpoint(r *report.Report) error {
 	evidence, err := encode(r)
 	if err != nil {
 		return err
@@ -118,20 +128,16 @@ func (f *Folder) Write(r *report.Report) error {
 		}
 	}
 	another := f.own.Run != identity(r)
-	if err = errors.Join(err, f.settleLogs(identity(r))); err == nil {
-		// The evidence goes first: all else can be rendered from it after a kill
-		// or a full disk.
+	err = errors.Join(err, f.settleLogs(identity(r)))
+	if err == nil {
+		f.own.Saved = true
 		err = f.put(map[string][]byte{JSONFile: evidence})
 	}
-	if err != nil {
-		if another && files.Taken(f.path(JSONFile)) {
-			// An earlier run's verdict must not be read as this one's. Renaming needs no space.
-			_ = setAside(f.path(JSONFile))
-		}
-		return err
+	if err != nil && another && files.Taken(f.path(JSONFile)) {
+		// An earlier run's verdict must not be read as this one's. Renaming needs no space.
+		_ = setAside(f.path(JSONFile))
 	}
-	rendered, err := views(r)
-	return errors.Join(err, f.put(rendered))
+	return err
 }
 
 // put records the files as ours and then writes them.

@@ -226,3 +226,28 @@ func TestFailedWriteLeavesNoEarlierVerdict(t *testing.T) {
 		t.Errorf("the folder holds %.40q", left)
 	}
 }
+
+func TestCheckpointSurvivesAKill(t *testing.T) {
+	live, killed := t.TempDir(), t.TempDir()
+	runInto(t, live, emptyReport(), map[string]string{"logs/first.log": "x"})
+	folder, err := deliver.Open(live)
+	check(t, err)
+	testkit.WriteFiles(t, live, map[string]string{"logs/second.log": "x"})
+	partial := slowReport(2)
+	partial.Verdict = report.VerdictCancelled
+	check(t, folder.Checkpoint(partial))
+	check(t, folder.Checkpoint(slowReport(2)))
+	check(t, os.CopyFS(killed, os.DirFS(live)))
+	check(t, folder.Close())
+
+	left := contents(t, killed)
+	saved, err := report.Decode([]byte(left[deliver.JSONFile]))
+	check(t, err)
+	if len(left) != 2 || saved.Verdict != report.VerdictRegressed {
+		t.Errorf("the folder holds %d files and the verdict %s", len(left), saved.Verdict)
+	}
+	runInto(t, killed, saved, nil)
+	if left = contents(t, killed); left["logs/second.log"] == "" || left[deliver.HTMLFile] == "" {
+		t.Error("rendering the saved run in place did not give a whole report with its log")
+	}
+}

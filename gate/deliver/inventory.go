@@ -32,6 +32,8 @@ type inventory struct {
 	Logs      []string `json:"logs"`
 	OtherLogs []string `json:"other_logs,omitempty"`
 	Running   bool     `json:"running,omitempty"`
+	// Saved is true once the run that holds the folder has saved a report, which refers to its logs.
+	Saved bool `json:"saved,omitempty"`
 }
 
 // identity is the same for every rendering and judging of one run.
@@ -116,7 +118,7 @@ func (f *Folder) ownLogs() []string {
 func (f *Folder) shelveLogs() error {
 	for _, name := range f.ownLogs() {
 		var err error
-		if f.own.Running {
+		if f.own.Running && !f.own.Saved {
 			// A killed run left it, and no report refers to it.
 			err = os.Remove(f.path(name))
 		} else {
@@ -126,7 +128,7 @@ func (f *Folder) shelveLogs() error {
 			return err
 		}
 	}
-	f.own.Logs, f.own.OtherLogs, f.own.Running = nil, logsIn(f.dir), true
+	f.own.Logs, f.own.OtherLogs, f.own.Running, f.own.Saved = nil, logsIn(f.dir), true, false
 	return errors.Join(os.MkdirAll(f.path(logsDir), 0o755), f.record())
 }
 

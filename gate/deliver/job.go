@@ -95,7 +95,8 @@ func Annotate(runner *githubactions.Action, r *report.Report) {
 		}
 	}
 	if len(a.marked["error"]) == 0 && r.ExitCode() != report.ExitOK {
-		a.mark("error", "", "perfgate", nil, render.Headline(r))
+		_, remedy, _ := strings.Cut(r.Reason, "\n")
+		a.mark("error", "", "perfgate", nil, strings.TrimSpace(render.Headline(r)+"\n"+remedy))
 	} else if r.Verdict == report.VerdictInconclusive {
 		a.mark("warning", "", "perfgate", nil, render.Headline(r))
 	}

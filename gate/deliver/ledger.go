@@ -33,7 +33,7 @@ func NewLedger(head string, r *report.Report) *Ledger {
 	for i := range r.Comparisons {
 		c := &r.Comparisons[i]
 		switch {
-		case !c.Gated || c.Status != report.StatusRegressed:
+		case !c.Gated || !c.Status.Slower():
 		case c.Ratio == nil && c.CandidateValue != nil:
 			l.add(sizeKey(c), *c.CandidateValue*(1+headroom))
 		case c.Ratio != nil && c.HigherIsBetter:
@@ -73,7 +73,7 @@ func Acceptances(ledgers []Ledger, r *report.Report, reason string) []report.Acc
 	var accepted []report.Acceptance
 	for i := range r.Comparisons {
 		c := &r.Comparisons[i]
-		if c.Status != report.StatusRegressed {
+		if !c.Status.Slower() {
 			continue
 		}
 		key, ratio, value := sizeKey(c), 1.0, 0.0

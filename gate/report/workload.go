@@ -52,6 +52,8 @@ type Workload struct {
 	Rounds   []Round `json:"rounds,omitempty"`
 	// Notes are caveats about the evidence.
 	Notes []string `json:"notes,omitempty"`
+	// Unexplained says why a regression of the workload has no [Explanation].
+	Unexplained string `json:"unexplained,omitempty"`
 
 	Verdicts Verdicts `json:"verdicts"`
 }

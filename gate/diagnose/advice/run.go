@@ -48,7 +48,7 @@ func ForRegressions(r *report.Report) []report.Recommendation {
 	seen := map[[3]string]bool{}
 	for _, c := range r.Comparisons {
 		key := [3]string{c.WorkloadID, c.Baseline, c.Candidate}
-		if !c.Gated || c.Status != report.StatusRegressed || c.Baseline == report.CeilingLabel || seen[key] {
+		if !c.Gated || !c.Status.Slower() || c.Baseline == report.CeilingLabel || seen[key] {
 			continue
 		}
 		seen[key] = true

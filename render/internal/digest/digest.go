@@ -20,11 +20,11 @@ type Digest struct {
 	ByID map[string]*report.Workload
 
 	Failures []Failure
-	// Regressed and Accepted are the gated regressions.
+	// Regressed and Accepted are the gated regressions, the suspected ones last.
 	Regressed, Accepted []Row
-	// Unsettled rows are gated, and inconclusive or unavailable.
-	Unsettled []Row
-	Improved  []Row
+	// Unsettled and Unavailable rows are gated, and have no answer.
+	Unsettled, Unavailable []Row
+	Improved               []Row
 	// UnchangedMemory is apart because there is so much of it.
 	Unchanged, UnchangedMemory []Row
 	// Uncompared rows are of workloads that one side lacks or cannot run.
@@ -49,7 +49,13 @@ func Of(r *report.Report) *Digest {
 		list := d.listFor(c)
 		*list = append(*list, c)
 	}
-	for _, rows := range [][]Row{d.Regressed, d.Accepted, d.Unsettled, d.Unchanged, d.Ungated} {
+	rank(d.Regressed, func(c Row) float64 {
+		if c.Status == report.StatusSuspected {
+			return -1 / Harm(c)
+		}
+		return Harm(c)
+	})
+	for _, rows := range [][]Row{d.Accepted, d.Unsettled, d.Unchanged, d.Ungated} {
 		rank(rows, Harm)
 	}
 	rank(d.Improved, func(c Row) float64 { return -Harm(c) })
@@ -74,10 +80,12 @@ func (d *Digest) listFor(c Row) *[]Row {
 		return &d.Ungated
 	case !c.Gated:
 		return &d.Quiet
-	case c.Status == report.StatusRegressed && c.Accepted != "":
+	case c.Status.Slower() && c.Accepted != "":
 		return &d.Accepted
-	case c.Status == report.StatusRegressed:
+	case c.Status.Slower():
 		return &d.Regressed
+	case c.Status == report.StatusUnavailable:
+		return &d.Unavailable
 	case c.Status == report.StatusImproved:
 		return &d.Improved
 	case c.Status == report.StatusUnchanged && (c.Metric == report.MetricBytes || c.Metric == report.MetricAllocations):
@@ -94,7 +102,7 @@ func (d *Digest) listFor(c Row) *[]Row {
 func Notable(c Row) bool {
 	switch c.Metric {
 	case report.MetricBytes, report.MetricAllocations, report.MetricGCTime, report.MetricCompileTime:
-		return c.Status == report.StatusRegressed || c.Status == report.StatusImproved || c.TradeOff ||
+		return c.Status.Slower() || c.Status == report.StatusImproved || c.TradeOff ||
 			c.Gated && c.Status != report.StatusUnchanged
 	default:
 		return true
@@ -103,7 +111,8 @@ func Notable(c Row) bool {
 
 // Ordered lists every row, the most important first.
 func (d *Digest) Ordered() []Row {
-	return slices.Concat(d.failed, d.Regressed, d.Accepted, d.Unsettled, d.Improved, d.Uncompared, d.Unchanged, d.Ungated, d.UnchangedMemory, d.Quiet)
+	return slices.Concat(d.failed, d.Regressed, d.Accepted, d.Unavailable, d.Unsettled, d.Improved,
+		d.Uncompared, d.Unchanged, d.Ungated, d.UnchangedMemory, d.Quiet)
 }
 
 // rank orders workloads by the score of their leading metric, highest first.
@@ -219,4 +228,19 @@ func Leads(rows []Row, n int) []Row {
 		}
 	}
 	return leads
+}
+
+// Group gathers the items that have the same key, in the order of their first appearance.
+func Group[T any, K comparable](items []T, key func(T) K) [][]T {
+	var groups [][]T
+	places := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, known := places[k]; !known {
+			places[k] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[places[k]] = append(groups[places[k]], item)
+	}
+	return groups
 }

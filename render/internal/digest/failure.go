@@ -1,6 +1,10 @@
 package digest
 
-import "github.com/perfgate-jl/perfgate/gate/report"
+import (
+	"strings"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+)
 
 // Failure is one thing that went wrong on a candidate. When a package cannot
 // load, all of its workloads share one.
@@ -36,19 +40,32 @@ func (d *Digest) failures(rows []Row) []Failure {
 	return failures
 }
 
-// Problem says why a row's candidate gave no evidence, and where to look.
+// Problem says why a row's candidate gave no evidence, and where to look. Its
+// message holds both the row's reason and Julia's own words.
 func (d *Digest) Problem(c Row) report.Problem {
-	problem := report.Problem{Message: c.Reason}
+	var problem report.Problem
 	if t := d.Target(c.Candidate); t != nil && t.Problem != nil {
-		return *t.Problem
-	}
-	if w := d.ByID[c.WorkloadID]; w != nil {
-		if own, ok := w.Problems[c.Candidate]; ok {
-			problem = own
-		}
+		problem = *t.Problem
+	} else if w := d.ByID[c.WorkloadID]; w != nil {
+		problem = w.Problems[c.Candidate]
 		if problem.Location == nil {
 			problem.Location = w.Location
 		}
 	}
+	switch {
+	case strings.Contains(c.Reason, problem.Message):
+		problem.Message = c.Reason
+	case !strings.Contains(problem.Message, c.Reason):
+		problem.Message = c.Reason + "\n" + problem.Message
+	}
 	return problem
+}
+
+// Obstacles groups the unavailable rows by their reason, with one row for each workload.
+func (d *Digest) Obstacles() [][]Row {
+	groups := Group(d.Unavailable, func(c Row) string { return c.Reason })
+	for i, rows := range groups {
+		groups[i] = Leads(rows, len(rows))
+	}
+	return groups
 }

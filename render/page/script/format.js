@@ -66,6 +66,7 @@ function lookOf(status) {
   switch (status) {
     case 'failed': return { sign: '✕', tone: 'worse' };
     case 'regressed': return { sign: '▲', tone: 'worse' };
+    case 'suspected': return { sign: '△', tone: 'worse' };
     case 'improved': return { sign: '▼', tone: 'better' };
     case 'passed': case 'complete': return { sign: '✓', tone: 'good' };
     case 'inconclusive': case 'unavailable': return { sign: '◇', tone: 'unsure' };

@@ -120,7 +120,7 @@ class ComparisonTable {
     tick.onchange = () => this.selection.set(row, tick.checked);
     const name = element('button', { type: 'button' }, shorten(workload.name, 160));
     name.onclick = () => this.open(row);
-    const moved = row.status === 'regressed' || row.status === 'improved';
+    const moved = row.status === 'regressed' || row.status === 'suspected' || row.status === 'improved';
     const line = element('tr', { class: 'row' },
       element('td', {}, tick),
       element('th', { scope: 'row' }, name),
