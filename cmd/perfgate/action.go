@@ -7,8 +7,6 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/action"
 )
 
-func init() { register[actionVerb]("action", "Run one step of the GitHub Action.", `hidden:""`) }
-
 type actionVerb struct {
 	Step string `arg:"" enum:"prepare,measure,publish" help:"The step, which action.yml names."`
 }

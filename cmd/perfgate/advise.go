@@ -9,8 +9,6 @@ import (
 	"github.com/perfgate-jl/perfgate/render/diagnosis"
 )
 
-func init() { register[adviseVerb]("advise", "Say what to try next, from saved runs and diagnoses.") }
-
 type adviseVerb struct {
 	Paths []string `arg:"" optional:"" name:"path" help:"Saved runs, diagnoses or investigations, or their folders. Without one: the default report folder."`
 	Out   string   `placeholder:"DIR" help:"Also write the advice into this folder."`

@@ -13,10 +13,6 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
-func init() {
-	register[advisorVerb]("advisor", "Let a model explain advice or propose a patch. It never judges.")
-}
-
 type advisorVerb struct {
 	Check     advisorCheckVerb     `cmd:"" help:"Test the connection, and list models or tools. Sends no evidence."`
 	Narrate   advisorNarrateVerb   `cmd:"" help:"Have the advisor explain the advice in saved evidence."`

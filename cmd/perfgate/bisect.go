@@ -12,8 +12,6 @@ import (
 	"github.com/perfgate-jl/perfgate/render"
 )
 
-func init() { register[bisectVerb]("bisect", "Find the commit that slowed a workload.") }
-
 type bisectVerb struct {
 	config.Common
 	Baseline         string `aliases:"good" placeholder:"REV" group:"What to compare:" help:"A revision from before the slowdown. Without it: the baseline of a run."`

@@ -10,11 +10,6 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
-func init() {
-	registerOpener(perfchecker.BundleVersion, perfchecker.BundleFile, openBundle)
-	registerOpener(perfchecker.SuiteResultVersion, perfchecker.SuiteResultFile, openNewestBundle)
-}
-
 func openNewestBundle(ctx context.Context, c *console, v *reportVerb, path string, _ []byte) error {
 	dir, err := perfchecker.NewestBundle(filepath.Dir(path))
 	if err != nil {

@@ -10,10 +10,6 @@ import (
 	"github.com/perfgate-jl/perfgate/render"
 )
 
-func init() {
-	register[calibrateVerb]("calibrate", "Find the smallest change that this machine can resolve.")
-}
-
 type calibrateVerb struct {
 	config.RunFlags
 	JSON bool `help:"Print the result as JSON."`

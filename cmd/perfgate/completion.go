@@ -8,11 +8,6 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-func init() {
-	register[completionVerb]("completion", "Print the completion script for a shell.")
-	register[completeVerb]("complete", "Print the words that can end a command line.", `hidden:""`)
-}
-
 // The scripts ask the installed perfgate, so they outlive an upgrade, and
 // complete file names when it has nothing to offer.
 var completionScripts = map[string]string{

@@ -14,11 +14,6 @@ import (
 	"github.com/perfgate-jl/perfgate/render/diagnosis"
 )
 
-func init() {
-	register[diagnoseVerb]("diagnose", "Run analyzers on the workloads of one revision.")
-	registerOpener(saved.DiagnosisSchema, saved.DiagnosisFile, openDiagnosis)
-}
-
 // analysisFlags are those of a verb that runs analyzers.
 type analysisFlags struct {
 	config.Common

@@ -14,10 +14,6 @@ import (
 	"github.com/perfgate-jl/perfgate/render/diagnosis"
 )
 
-func init() {
-	register[discoverVerb]("discover", "List the workloads and propose more from the tests, running none of the code.")
-}
-
 type discoverVerb struct {
 	config.Common
 	Previous string `placeholder:"FILE" help:"An earlier discovery.json, or its folder, to show what changed since."`

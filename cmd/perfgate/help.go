@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,20 +20,9 @@ Examples:
 
 Exit status: 0 nothing regressed, 1 regressed or failed, 2 could not check, 130 cancelled.`
 
-// firstVerbs lead the list in --help. The others follow by name.
-var firstVerbs = []string{"run", "plan", "init", "report"}
-
 func newParser(c *console, options ...kong.Option) (*kong.Kong, error) {
-	rank := func(v verb) int {
-		if i := slices.Index(firstVerbs, v.name); i >= 0 {
-			return i
-		}
-		return len(firstVerbs)
-	}
-	for _, v := range slices.SortedFunc(slices.Values(verbs), func(a, b verb) int {
-		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.name, b.name))
-	}) {
-		options = append(options, v.option())
+	for _, v := range verbs {
+		options = append(options, kong.DynamicCommand(v.name, v.summary, "", v.flags(), v.tags...))
 	}
 	var root struct {
 		Version kong.VersionFlag `help:"Show the version."`

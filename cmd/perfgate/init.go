@@ -2,8 +2,6 @@ package main
 
 import "github.com/perfgate-jl/perfgate/gate/scaffold"
 
-func init() { register[initVerb]("init", "Write the workflows and settings that a package lacks.") }
-
 type initVerb struct {
 	Repo   string `default:"." placeholder:"DIR" help:"The package's folder, which may be below the Git root."`
 	Uses   string `default:"OWNER/perfgate@REF" placeholder:"ACTION" help:"The Action's address, for the workflows."`

@@ -16,11 +16,6 @@ import (
 	"github.com/perfgate-jl/perfgate/render/diagnosis"
 )
 
-func init() {
-	register[investigateVerb]("investigate", "Run a bounded series of experiments, and advise on them.")
-	registerOpener(saved.InvestigationSchema, saved.InvestigationFile, openInvestigation)
-}
-
 // inquiryFlags are the budgets of an investigation.
 type inquiryFlags struct {
 	MaxExperiments int           `default:"4" placeholder:"N" help:"The most experiments in an investigation, from 1 to 100. Default: 4"`

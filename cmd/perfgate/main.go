@@ -1,8 +1,6 @@
 // Perfgate tells whether a change made a Julia package slower.
 //
-// Each verb is one file, which registers itself:
-//
-//	func init() { register[planVerb]("plan", "List what a run would do.") }
+// Each verb is one line of [verbs] and one file:
 //
 //	type planVerb struct {
 //		config.RunFlags      // or single groups, such as config.Common
@@ -49,20 +47,6 @@ func main() {
 	// Ctrl-C also ends the reader in `perfgate run | tee`, and the report is still to be saved.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	os.Exit(execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
-}
-
-// verb adds one verb to a parser.
-type verb struct {
-	name   string
-	option func() kong.Option
-}
-
-var verbs []verb
-
-// register adds a verb whose flags are the fields of V. The tags are kong's,
-// such as `hidden:""`.
-func register[V any](name, summary string, tags ...string) {
-	verbs = append(verbs, verb{name, func() kong.Option { return kong.DynamicCommand(name, summary, "", new(V), tags...) }})
 }
 
 // exitCode ends the command with a status and no message.

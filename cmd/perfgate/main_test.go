@@ -25,7 +25,7 @@ func ask(ctx context.Context, args ...string) answer {
 	return answer{code, stdout.String(), stderr.String()}
 }
 
-func init() { register[endingVerb]("test-ending", "End as told.", `hidden:""`) }
+func init() { verbs = append(verbs, verb{"test-ending", "End as told.", fresh[endingVerb], hidden}) }
 
 type endingVerb struct {
 	config.RunFlags

@@ -5,8 +5,6 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
-func init() { register[mergeVerb]("merge", "Join the shards of a run into one report.") }
-
 type mergeVerb struct {
 	Paths []string `arg:"" help:"Each shard's report.json, or the folder that holds it."`
 	Out   string   `placeholder:"DIR" default:"perfgate-report" help:"The folder for the report."`

@@ -11,8 +11,6 @@ import (
 	"github.com/perfgate-jl/perfgate/render"
 )
 
-func init() { register[planVerb]("plan", "List what a run would do, without measuring.") }
-
 type planVerb struct {
 	config.RunFlags
 	JSON bool `help:"Print the plan as JSON."`

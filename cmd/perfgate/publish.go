@@ -8,10 +8,6 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/config"
 )
 
-func init() {
-	register[publishVerb]("publish", "Comment on a fork's pull request, from a workflow_run job.")
-}
-
 type publishVerb struct {
 	config.Publishing
 	Repo          string `name:"repo" setting:"" default:"." placeholder:"DIR" help:"The package's folder in the checkout of the default branch."`

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,16 +11,13 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/config"
 	"github.com/perfgate-jl/perfgate/gate/deliver"
+	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
 	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/gate/perfchecker"
 	"github.com/perfgate-jl/perfgate/gate/policy"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/render"
 )
-
-func init() {
-	register[reportVerb]("report", "Show a saved run, or judge it again, with no Julia.")
-	registerOpener(report.SchemaVersion, deliver.JSONFile, openReport)
-}
 
 type reportVerb struct {
 	Path           string `arg:"" help:"A report.json, the folder that holds it, or a PerfChecker run bundle."`
@@ -39,23 +35,20 @@ Examples:
   perfgate report perfgate-report --limit time=2%`
 }
 
-// opener shows one kind of saved file, whose JSON text is data.
-type opener func(ctx context.Context, c *console, v *reportVerb, path string, data []byte) error
+// savedKind is a kind of file that perfgate report shows.
+type savedKind struct {
+	// file is its name in a folder.
+	schema, file string
+	open         func(ctx context.Context, c *console, v *reportVerb, path string, data []byte) error
+}
 
-var (
-	// openers are keyed by schema_version.
-	openers = map[string]opener{}
-	// savedNames are the files to look for in a folder, our own first.
-	savedNames = []string{deliver.JSONFile}
-)
-
-// registerOpener teaches perfgate report a schema_version, and the name that
-// such a file has in a folder.
-func registerOpener(schema, name string, open opener) {
-	openers[schema] = open
-	if !slices.Contains(savedNames, name) {
-		savedNames = append(savedNames, name)
-	}
+// savedKinds are looked for in a folder in this order.
+var savedKinds = []savedKind{
+	{report.SchemaVersion, deliver.JSONFile, openReport},
+	{perfchecker.BundleVersion, perfchecker.BundleFile, openBundle},
+	{perfchecker.SuiteResultVersion, perfchecker.SuiteResultFile, openNewestBundle},
+	{saved.DiagnosisSchema, saved.DiagnosisFile, openDiagnosis},
+	{saved.InvestigationSchema, saved.InvestigationFile, openInvestigation},
 }
 
 func (v *reportVerb) Run(ctx context.Context, c *console) error {
@@ -67,12 +60,14 @@ func (v *reportVerb) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return fmt.Errorf("%s is not a saved run in JSON: %w", path, err)
 	}
-	open, ok := openers[schema]
-	if !ok {
-		known := strings.Join(slices.Sorted(maps.Keys(openers)), ", ")
-		return fmt.Errorf("%s has schema_version %.80q; this perfgate reads %s", path, schema, known)
+	var known []string
+	for _, kind := range savedKinds {
+		if kind.schema == schema {
+			return kind.open(ctx, c, v, path, data)
+		}
+		known = append(known, kind.schema)
 	}
-	return open(ctx, c, v, path, data)
+	return fmt.Errorf("%s has schema_version %.80q; this perfgate reads %s", path, schema, strings.Join(known, ", "))
 }
 
 // readSaved reads a saved file, which may be given by its folder.
@@ -88,12 +83,14 @@ func savedFile(path string) (string, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return path, err
 	}
-	for _, name := range savedNames {
-		if files.Exists(path, name) {
-			return filepath.Join(path, name), nil
+	var names []string
+	for _, kind := range savedKinds {
+		if files.Exists(path, kind.file) {
+			return filepath.Join(path, kind.file), nil
 		}
+		names = append(names, kind.file)
 	}
-	return "", fmt.Errorf("%s holds no %s", path, strings.Join(savedNames, " or "))
+	return "", fmt.Errorf("%s holds no %s", path, strings.Join(names, " or "))
 }
 
 var savedVerdicts = []report.Verdict{

@@ -13,8 +13,6 @@ import (
 	"github.com/perfgate-jl/perfgate/render"
 )
 
-func init() { register[runVerb]("run", "Tell whether a change made the package slower.") }
-
 type runVerb struct{ config.RunFlags }
 
 func (*runVerb) Help() string {

@@ -11,10 +11,6 @@ import (
 	"github.com/perfgate-jl/perfgate/render"
 )
 
-func init() {
-	register[shellVerb]("shell", "Open Julia in one side's environment, with a workload ready.")
-}
-
 type shellVerb struct {
 	Workload string `arg:"" optional:"" help:"The workload's name, as perfgate plan lists it."`
 	Side     string `default:"candidate" placeholder:"SIDE" help:"candidate, baseline or the label of another target."`

@@ -8,10 +8,6 @@ import (
 	"github.com/perfgate-jl/perfgate/render/diagnosis"
 )
 
-func init() {
-	register[toolsVerb]("tools", "List the collectors and analyzers, and which are available here.")
-}
-
 type toolsVerb struct {
 	config.Common
 	JSON           bool `help:"Print JSON."`
