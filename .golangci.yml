@@ -49,11 +49,17 @@ linters:
           files: ["${base-path}/gate/*.go", "!$test"]
           deny:
             - {pkg: github.com/perfgate-jl/perfgate/render, desc: the pipeline returns a report and the caller renders it}
+        cache:
+          list-mode: lax
+          files: ["${base-path}/gate/cache/**", "!$test"]
+          deny: &ours
+            - {pkg: github.com/perfgate-jl/perfgate, desc: see the table of imports in docs/architecture.md}
+          allow:
+            - github.com/perfgate-jl/perfgate/gate/files
         leaves:
           list-mode: lax
           files: ["${base-path}/gate/stats/**", "${base-path}/gate/files/**", "!$test"]
-          deny: &ours
-            - {pkg: github.com/perfgate-jl/perfgate, desc: see the table of imports in docs/architecture.md}
+          deny: *ours
         report:
           list-mode: lax
           files: ["${base-path}/gate/report/**", "!$test"]
@@ -89,6 +95,7 @@ linters:
           files: ["${base-path}/gate/worker/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/perfgate-jl/perfgate/gate/cache
             - github.com/perfgate-jl/perfgate/gate/files
             - github.com/perfgate-jl/perfgate/gate/report
         targets:
@@ -96,6 +103,7 @@ linters:
           files: ["${base-path}/targets/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/perfgate-jl/perfgate/gate/cache
             - github.com/perfgate-jl/perfgate/gate/files
             - github.com/perfgate-jl/perfgate/gate/report
             - github.com/perfgate-jl/perfgate/gate/worker

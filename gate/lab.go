@@ -10,6 +10,7 @@ import (
 
 	"github.com/klauspost/cpuid/v2"
 
+	"github.com/perfgate-jl/perfgate/gate/cache"
 	"github.com/perfgate-jl/perfgate/gate/config"
 	"github.com/perfgate-jl/perfgate/gate/measure"
 	"github.com/perfgate-jl/perfgate/gate/report"
@@ -33,6 +34,7 @@ type Lab struct {
 	bench   *measure.Bench
 	scratch *worker.Scratch
 	runtime string
+	home    *cache.Entry
 	// compiling is the runtime's compilation by each Julia, which goes on beside the checkouts.
 	compiling map[string]func() error
 	// furnished are all stands that were made, and prepared all files that workers rely on.
@@ -74,6 +76,9 @@ func (l *Lab) Close() {
 	}
 	if l.scratch != nil {
 		l.scratch.Remove()
+	}
+	if l.home != nil {
+		_ = l.home.Release()
 	}
 	for depot := range l.depots() {
 		worker.DropDrafts(depot)

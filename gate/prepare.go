@@ -66,9 +66,10 @@ func (l *Lab) Prepare(ctx context.Context) error {
 // equip makes it possible to start workers for the targets known so far.
 func (l *Lab) equip(ctx context.Context) (err error) {
 	if l.scratch == nil {
-		if l.runtime, err = worker.Install(l.Settings.CacheDir); err != nil {
+		if l.home, err = worker.Install(l.Settings.CacheDir); err != nil {
 			return err
 		}
+		l.runtime = l.home.Dir
 		l.prepared.add(inRuntime, "perfgate", filepath.Join(l.runtime, "PerfgateWorker"))
 		if l.scratch, err = worker.NewScratch(l.Settings.CacheDir); err != nil {
 			return err

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/perfgate-jl/perfgate/targets/internal/cache"
+	"github.com/perfgate-jl/perfgate/gate/cache"
 	"github.com/perfgate-jl/perfgate/targets/internal/environment"
 	"github.com/perfgate-jl/perfgate/targets/internal/git"
 	"github.com/perfgate-jl/perfgate/targets/internal/project"

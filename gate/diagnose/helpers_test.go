@@ -31,7 +31,7 @@ func siteAt(t *testing.T, dir, name string) suite.Site {
 		Target: report.Target{Label: filepath.Base(dir)}, Timeout: 5 * time.Minute,
 		Spec: worker.Spec{
 			Env:     worker.Env{Julia: julia, Project: dir, Depot: scratch, Root: dir, Dir: dir, Package: name, UUID: testkit.UUID(name)},
-			Runtime: runtime, Scratch: scratch, Log: filepath.Join(scratch, "worker.log"), Threads: 1, Grace: time.Second,
+			Runtime: runtime.Dir, Scratch: scratch, Log: filepath.Join(scratch, "worker.log"), Threads: 1, Grace: time.Second,
 		},
 	}
 }

@@ -1,10 +1,9 @@
 package worker
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/perfgate-jl/perfgate/gate/cache"
 	"github.com/perfgate-jl/perfgate/gate/files"
 )
 
@@ -28,56 +28,57 @@ const (
 	serve      = onPaths + `Core._call_latest(Core._call_latest(getglobal, ` + theRuntime + `, :serve))`
 )
 
+// runtimesSize bounds the runtimes that other versions of perfgate have left in the cache.
+const runtimesSize = 128 << 20
+
 // Install writes the Julia runtime into the cache, if it is not there as it
-// should be, and returns its folder.
-func Install(cacheDir string) (string, error) {
+// should be. The caller must release the entry when its workers have ended.
+func Install(cacheDir string) (*cache.Entry, error) {
 	names, err := fs.Glob(sources, "julia/*.jl")
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	texts, digest := make([][]byte, len(names)), sha256.New()
+	texts := make([]string, len(names))
 	for i, name := range names {
-		if texts[i], err = sources.ReadFile(name); err != nil {
-			return "", err
+		text, err := sources.ReadFile(name)
+		if err != nil {
+			return nil, err
 		}
-		digest.Write(texts[i])
+		texts[i] = string(text)
 	}
-	home, err := filepath.Abs(filepath.Join(cacheDir, "runtime", fmt.Sprintf("%x", digest.Sum(nil)[:8])))
+	runtimes, err := cache.Open(filepath.Join(cacheDir, "runtime"), runtimesSize)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	if err := os.MkdirAll(home, 0o755); err != nil {
-		return "", err
+	home, err := runtimes.Share(cache.Key(texts...))
+	if err != nil {
+		return nil, err
 	}
+	// A runtime that cannot be deleted does this run no harm.
+	_ = runtimes.Trim()
+	if err := writeSources(home.Dir, names, texts); err != nil {
+		return nil, errors.Join(err, home.Release())
+	}
+	return home, nil
+}
+
+func writeSources(home string, names, texts []string) error {
 	// Of two runs that start at once, the second must not replace the first one's files.
 	writing := flock.New(filepath.Join(home, "writing.lock"))
 	if err := writing.Lock(); err != nil {
-		return "", err
+		return err
 	}
 	defer func() { _ = writing.Unlock() }()
 	for i, name := range names {
 		path := filepath.Join(home, "PerfgateWorker", "src", filepath.Base(name))
 		// Rewriting an intact file would make Julia compile it again.
-		if found, _ := os.ReadFile(path); !bytes.Equal(found, texts[i]) {
-			if err := files.Write(path, texts[i]); err != nil {
-				return "", err
+		if found, _ := os.ReadFile(path); string(found) != texts[i] {
+			if err := files.Write(path, []byte(texts[i])); err != nil {
+				return err
 			}
 		}
 	}
-	pruneRuntimes(home)
-	return home, nil
-}
-
-// pruneRuntimes deletes the runtimes of other versions of perfgate that have not run for a week.
-func pruneRuntimes(current string) {
-	now := time.Now()
-	_ = os.Chtimes(current, now, now)
-	others, _ := os.ReadDir(filepath.Dir(current))
-	for _, other := range others {
-		if info, err := other.Info(); err == nil && now.Sub(info.ModTime()) > 7*24*time.Hour {
-			_ = os.RemoveAll(filepath.Join(filepath.Dir(current), other.Name()))
-		}
-	}
+	return nil
 }
 
 // Compile has Julia compile the runtime now, and not when the first worker starts.

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/testkit"
 )
@@ -57,6 +58,7 @@ func started(t testing.TB) (*Worker, *Scratch) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() { _ = runtime.Release() })
 	scratch, err := NewScratch(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
@@ -65,7 +67,7 @@ func started(t testing.TB) (*Worker, *Scratch) {
 	root := t.TempDir()
 	w, err := Start(t.Context(), Spec{
 		Env:     Env{Julia: julia, Project: root, Depot: t.TempDir(), Root: root, Dir: root, Package: "Demo", UUID: testkit.UUID("Demo")},
-		Runtime: runtime, Scratch: scratch.Dir, Log: filepath.Join(t.TempDir(), "worker.log"), Threads: 1, Grace: time.Minute,
+		Runtime: runtime.Dir, Scratch: scratch.Dir, Log: filepath.Join(t.TempDir(), "worker.log"), Threads: 1, Grace: time.Minute,
 	}, 1)
 	if err == nil {
 		t.Cleanup(w.Close)
@@ -151,21 +153,36 @@ func TestNoChildOrDaemonOutlivesTheRun(t *testing.T) {
 	}
 }
 
-func TestScratchOfAKilledRunIsSwept(t *testing.T) {
+func TestOnlyWhatAKilledRunLeftIsSwept(t *testing.T) {
 	t.Parallel()
-	cache := t.TempDir()
-	live, err := NewScratch(cache)
+	cacheDir := t.TempDir()
+	theirs := map[string]string{"scratch/thesis/data": "", "runtime/0123456789abcdef/PerfgateWorker/notes": ""}
+	testkit.WriteFiles(t, cacheDir, theirs)
+	live, err := NewScratch(cacheDir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	testkit.WriteFiles(t, cache, map[string]string{"scratch/killed/left": ""})
-	if _, err := NewScratch(cache); err != nil {
+	defer live.Remove()
+	// A copy has the mark and no holder, as the folder of a killed run does.
+	killed := filepath.Join(cacheDir, "scratch", "killed")
+	if err := os.CopyFS(killed, os.DirFS(live.Dir)); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := os.Stat(filepath.Join(cache, "scratch", "killed")); err == nil {
-		t.Error("the leftovers were kept")
+	next, err := NewScratch(cacheDir)
+	if err != nil {
+		t.Fatal(err)
 	}
-	if _, err := os.Stat(live.Dir); err != nil {
-		t.Error("a live run's folder was removed")
+	next.Remove()
+	runtime, err := Install(cacheDir)
+	if err != nil || runtime.Release() != nil {
+		t.Fatal(err)
+	}
+	if files.Exists(killed) || !files.Exists(live.Dir) {
+		t.Error("the leftovers were kept, or a live run's folder was removed")
+	}
+	for name := range theirs {
+		if !files.Exists(cacheDir, name) {
+			t.Errorf("%s was deleted", name)
+		}
 	}
 }

@@ -16,10 +16,10 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/perfgate-jl/perfgate/gate/cache"
 	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/worker"
-	"github.com/perfgate-jl/perfgate/targets/internal/cache"
 	"github.com/perfgate-jl/perfgate/targets/internal/project"
 )
 

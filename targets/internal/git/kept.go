@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/perfgate-jl/perfgate/gate/cache"
 	"github.com/perfgate-jl/perfgate/gate/files"
-	"github.com/perfgate-jl/perfgate/targets/internal/cache"
 )
 
 // answerLife bounds the use of a remote's earlier answer. It spans the steps of

@@ -14,7 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
-	"github.com/perfgate-jl/perfgate/targets/internal/cache"
+	"github.com/perfgate-jl/perfgate/gate/cache"
 )
 
 // File is a regular file or a link, and the way to its content.

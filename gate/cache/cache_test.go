@@ -79,3 +79,41 @@ func TestWhatAKilledRunLeftIsNeitherUsedNorKept(t *testing.T) {
 	}
 	check(t, again.Release())
 }
+
+func TestAStrangersFolderIsNeitherUsedNorDeleted(t *testing.T) {
+	dir := t.TempDir()
+	c, err := Open(dir, 0)
+	check(t, err)
+	// It has the very name that the key leads to, a receipt, and a lock file of the usual kind.
+	theirs := filepath.Join(c.dir, Key("wanted", "0")[:16])
+	check(t, os.Mkdir(theirs, 0o755))
+	kept := []string{filepath.Join(theirs, "data"), filepath.Join(theirs, receipt), theirs + ".lock"}
+	for _, path := range kept {
+		check(t, os.WriteFile(path, []byte("100"), 0o644))
+	}
+	entry, _ := fill(t, c, "wanted")
+	check(t, entry.Release())
+	check(t, c.Trim())
+	left, err := os.ReadDir(dir)
+	check(t, err)
+	if entry.Dir == theirs || len(left) != 2 || !exists(kept[0]) || !exists(kept[1]) || !exists(kept[2]) {
+		t.Errorf("the entry was %s, and the folder holds %v", entry.Dir, left)
+	}
+}
+
+func TestASharedEntryLastsUntilItsLastUserHasGone(t *testing.T) {
+	c, err := Open(t.TempDir(), 0)
+	check(t, err)
+	first, err := c.Share("key")
+	check(t, err)
+	second, err := c.Share("key")
+	check(t, err)
+	check(t, os.WriteFile(filepath.Join(first.Dir, "data"), []byte("1"), 0o644))
+	for i, entry := range []*Entry{first, second} {
+		check(t, entry.Release())
+		check(t, c.Trim())
+		if kept := exists(filepath.Join(second.Dir, "data")); kept != (i == 0) {
+			t.Errorf("after %d of 2 have gone, kept is %v", i+1, kept)
+		}
+	}
+}

@@ -1,6 +1,7 @@
-// Package cache hands out folders that outlive a run. A folder has one user at
-// a time, and only one that was handed back is trusted again, so whatever a
-// killed run left is discarded.
+// Package cache hands out folders that outlive a run, and is the only code that
+// sweeps them. Only a folder that was handed back is trusted again, so whatever
+// a killed run left is discarded. A folder without the cache's mark is somebody
+// else's, whatever its name, and is never used or deleted.
 package cache
 
 import (
@@ -11,7 +12,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,10 +26,12 @@ import (
 // size, and its time orders entries for eviction.
 const receipt = "released"
 
-const lockSuffix = ".lock"
-
-// entryName keeps eviction away from anything that the cache did not make.
-var entryName = regexp.MustCompile(`^[0-9a-f]{16}$`)
+const (
+	// mark is the file, in every entry, which shows that the cache made it.
+	mark = ".perfgate-cache-entry"
+	// lockSuffix follows an entry's name in that of its lock file.
+	lockSuffix = ".perfgate-lock"
+)
 
 // Cache is a folder of entries with a limit on their total size.
 type Cache struct {
@@ -37,18 +39,17 @@ type Cache struct {
 	limit int64
 }
 
-// Entry is a folder that its holder alone may use until it is released.
+// Entry is a folder that is safe from sweeping until it is released.
 type Entry struct {
 	// Dir has the same length for every entry of a cache.
 	Dir  string
 	lock *flock.Flock
 }
 
-// Open makes the cache's folder if need be. Git ignores it, wherever it is.
+// Open makes the cache's folder if need be, and then has Git ignore it.
 func Open(dir string, limit int64) (*Cache, error) {
-	// On a full disk the cache must still open, to be trimmed.
-	if ignore := filepath.Join(dir, ".gitignore"); !files.Exists(ignore) {
-		if err := files.Write(ignore, []byte("*\n")); err != nil {
+	if !files.Exists(dir) {
+		if err := files.Write(filepath.Join(dir, ".gitignore"), []byte("*\n")); err != nil {
 			return nil, err
 		}
 	}
@@ -71,29 +72,56 @@ func Key(parts ...string) string {
 // Claim returns a folder as the last holder of the key left it, or an empty
 // one. It never waits: while a key's folder is held, the key has another.
 func (c *Cache) Claim(key string) (*Entry, error) {
+	entry, err := c.take(key, (*flock.Flock).TryLock)
+	if err != nil {
+		return nil, err
+	}
+	if os.Remove(filepath.Join(entry.Dir, receipt)) != nil {
+		if err := entry.empty(); err != nil {
+			return nil, errors.Join(err, entry.lock.Close())
+		}
+	}
+	return entry, nil
+}
+
+// Share returns a folder that others may be using too, in whatever state they left it.
+func (c *Cache) Share(key string) (*Entry, error) { return c.take(key, (*flock.Flock).TryRLock) }
+
+type locker func(*flock.Flock) (bool, error)
+
+// take locks the first of the key's folders that is free and is not a stranger's.
+func (c *Cache) take(key string, try locker) (*Entry, error) {
 	for slot := 0; ; slot++ {
-		entry, err := c.tryLock(Key(key, strconv.Itoa(slot))[:16])
+		entry, err := c.tryLock(Key(key, strconv.Itoa(slot))[:16], try)
 		if err != nil {
 			return nil, err
 		}
 		if entry == nil {
 			continue
 		}
-		if os.Remove(filepath.Join(entry.Dir, receipt)) != nil {
-			err = errors.Join(files.RemoveAll(entry.Dir), os.MkdirAll(entry.Dir, 0o700))
+		if !files.Taken(entry.Dir) {
+			err = errors.Join(os.MkdirAll(entry.Dir, 0o700), os.WriteFile(filepath.Join(entry.Dir, mark), nil, 0o600))
 		}
-		if err != nil {
-			return nil, errors.Join(err, entry.lock.Close())
+		if err == nil && marked(entry.Dir) {
+			return entry, nil
 		}
-		return entry, nil
+		if err := errors.Join(err, entry.lock.Close()); err != nil {
+			return nil, err
+		}
 	}
 }
 
+// marked is false for a link, even one that leads to an entry.
+func marked(dir string) bool {
+	info, err := os.Lstat(dir)
+	return err == nil && info.IsDir() && files.Exists(dir, mark)
+}
+
 // tryLock returns nil when the entry is in use.
-func (c *Cache) tryLock(name string) (*Entry, error) {
+func (c *Cache) tryLock(name string, try locker) (*Entry, error) {
 	dir := filepath.Join(c.dir, name)
 	lock := flock.New(dir + lockSuffix)
-	if locked, err := lock.TryLock(); !locked {
+	if locked, err := try(lock); !locked {
 		return nil, err
 	}
 	// The previous holder may have deleted the file between our opening and locking it.
@@ -116,19 +144,35 @@ func (e *Entry) Release() error {
 		}
 		return nil
 	})
-	if files.Write(filepath.Join(e.Dir, receipt), strconv.AppendInt(nil, size, 10)) != nil {
-		// On a full disk, giving the space back is the best that can be done.
-		return e.Discard()
-	}
+	// An entry left without a receipt, as on a full disk, goes at the next trimming.
+	_ = files.Write(filepath.Join(e.Dir, receipt), strconv.AppendInt(nil, size, 10))
 	return e.lock.Close()
 }
 
-// Discard deletes the entry.
+// empty deletes all but the mark, so that what an interruption leaves is still known as the cache's.
+func (e *Entry) empty() error {
+	items, err := os.ReadDir(e.Dir)
+	for _, item := range items {
+		if item.Name() != mark {
+			err = errors.Join(err, files.RemoveAll(filepath.Join(e.Dir, item.Name())))
+		}
+	}
+	return err
+}
+
+// Discard deletes an entry that was claimed.
 func (e *Entry) Discard() error {
-	err := files.RemoveAll(e.Dir)
+	err := e.empty()
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		err = os.RemoveAll(e.Dir)
+	}
+	return errors.Join(err, e.dropLock())
+}
+
+func (e *Entry) dropLock() error {
 	// Windows cannot delete an open file. A lock file left there is empty and harmless.
 	_ = os.Remove(e.lock.Path())
-	return errors.Join(err, e.lock.Close())
+	return e.lock.Close()
 }
 
 // Trim deletes what killed runs left, then the least recently used entries
@@ -140,10 +184,10 @@ func (c *Cache) Trim() error {
 	}
 	var all []usage
 	for _, item := range items {
-		if name := strings.TrimSuffix(item.Name(), lockSuffix); entryName.MatchString(name) {
-			if len(all) == 0 || all[len(all)-1].name != name {
-				all = append(all, c.usage(name))
-			}
+		name, isLock := strings.CutSuffix(item.Name(), lockSuffix)
+		// An entry is listed by its folder, or by its lock if that is all that is left.
+		if isLock != marked(filepath.Join(c.dir, name)) {
+			all = append(all, c.usage(name))
 		}
 	}
 	slices.SortFunc(all, func(a, b usage) int { return b.released.Compare(a.released) })
@@ -161,10 +205,12 @@ func (c *Cache) Trim() error {
 }
 
 func (c *Cache) evict(u usage) error {
-	entry, err := c.tryLock(u.name)
+	entry, err := c.tryLock(u.name, (*flock.Flock).TryLock)
 	switch {
 	case entry == nil:
 		return err
+	case !marked(entry.Dir):
+		return entry.dropLock()
 	case c.usage(u.name).released.After(u.released):
 		return entry.lock.Close()
 	default:
