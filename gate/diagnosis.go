@@ -101,6 +101,6 @@ func (l *Lab) subject(w report.Workload) diagnose.Subject {
 		task.Problem = &problem
 	}
 	site := st.site
-	site.Spec.Log = strings.TrimSuffix(site.Spec.Log, ".log") + "-analyzers.log"
+	site.Log = strings.TrimSuffix(site.Log, ".log") + "-analyzers.log"
 	return diagnose.Subject{Site: site, Task: &task}
 }

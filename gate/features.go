@@ -54,7 +54,7 @@ func (l *Lab) readFeatures(ctx context.Context, s *side) (*suite.Features, error
 // for folders beside the repository, so it is tried where the user has it.
 func (l *Lab) evaluate(ctx context.Context, s *side, file, live string) (declared *perfchecker.Suite, problem *report.Problem, err error) {
 	site := l.bareSite()
-	site.Spec.Env.Root, site.Spec.Env.Dir = s.own.Root, s.own.Dir
+	site.Env.Root, site.Env.Dir = s.own.Root, s.own.Dir
 	var supply []string
 	for {
 		problem, err = l.inSession(ctx, site, func(session *suite.Session) (err error) {
@@ -64,7 +64,7 @@ func (l *Lab) evaluate(ctx context.Context, s *side, file, live string) (declare
 		if problem == nil || problem.Cause != report.CauseThrew {
 			return declared, problem, err
 		}
-		env := &site.Spec.Env
+		env := &site.Env
 		if name := suite.MissingImport(problem); name != "" && !slices.Contains(supply, name) {
 			supply = append(supply, name)
 			prepared, err := l.environments(ctx, targets.Need{Name: "suite", Supply: supply}, []targets.Side{{Checkout: s.own, Julia: env.Julia}})

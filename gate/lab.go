@@ -93,7 +93,7 @@ func (l *Lab) Close() {
 func (l *Lab) depots() map[string]string {
 	owners := map[string]string{}
 	for _, st := range l.furnished {
-		if depot := st.site.Spec.Env.Depot; depot != "" {
+		if depot := st.site.Env.Depot; depot != "" {
 			owners[depot] = st.side.label()
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -30,7 +31,7 @@ type preparedSuite struct {
 // stand is one side's environment for one format, and what was found there.
 type stand struct {
 	side     *side
-	site     suite.Site
+	site     worker.Site
 	versions map[string]string
 	// own is the side's own suite, when it runs that and not the candidate's.
 	own *suite.Format
@@ -183,21 +184,19 @@ func (l *Lab) pins(s *side, format suite.Format) []targets.Pin {
 
 var notInFileNames = regexp.MustCompile(`[^\w.-]+`)
 
-func (l *Lab) site(s *side, format string, env worker.Env) suite.Site {
+func (l *Lab) site(s *side, format string, env worker.Env) worker.Site {
 	log := fmt.Sprintf("%s-%d-%.40s.log", format, slices.Index(l.sides, s), notInFileNames.ReplaceAllString(s.label(), "_"))
 	target := *l.Report.Target(s.label())
 	target.Version = cmp.Or(s.version, target.Version)
-	return suite.Site{
+	return worker.Site{
 		Target: target, Timeout: l.Settings.Timeout,
-		Spec: worker.Spec{
-			Env: env, Runtime: l.runtime, Scratch: l.scratch.Dir, Log: filepath.Join(l.logs(), log),
-			Threads: l.Report.Run.Threads, Grace: l.Settings.Grace, Cancelled: l.cancelled, Warn: l.note,
-		},
+		Env: env, Runtime: l.runtime, Scratch: l.scratch.Dir, Log: filepath.Join(l.logs(), log),
+		Threads: l.Report.Run.Threads, Flags: strings.Fields(strings.Join(l.Settings.JuliaFlags, " ")), Grace: l.Settings.Grace, Cancelled: l.cancelled, Warn: l.note,
 	}
 }
 
 // bareSite has no environment, which is enough to list a static format.
-func (l *Lab) bareSite() suite.Site {
+func (l *Lab) bareSite() worker.Site {
 	lead := l.lead()
 	c := lead.checkout
 	return l.site(lead, "listing", worker.Env{
@@ -207,12 +206,12 @@ func (l *Lab) bareSite() suite.Site {
 
 // inSession runs do in a fresh worker, and tells a problem of the user's code from an
 // error. Anything may kill a process, so a crash counts only when a second worker has it too.
-func (l *Lab) inSession(ctx context.Context, site suite.Site, do func(*suite.Session) error) (*report.Problem, error) {
-	if err := l.compiling[site.Spec.Env.Julia.Exe](); err != nil {
+func (l *Lab) inSession(ctx context.Context, site worker.Site, do func(*suite.Session) error) (*report.Problem, error) {
+	if err := l.compiling[site.Env.Julia.Exe](); err != nil {
 		return nil, err
 	}
 	try := func() (*report.Problem, error) {
-		session, err := site.Open(ctx, l.Report.Run.Seed)
+		session, err := suite.Open(ctx, site, l.Report.Run.Seed)
 		if err != nil {
 			return nil, err
 		}
@@ -225,7 +224,7 @@ func (l *Lab) inSession(ctx context.Context, site suite.Site, do func(*suite.Ses
 	return try()
 }
 
-func (l *Lab) listOnly(ctx context.Context, format suite.Format, site suite.Site, dir string) (listing suite.Listing, problem *report.Problem, err error) {
+func (l *Lab) listOnly(ctx context.Context, format suite.Format, site worker.Site, dir string) (listing suite.Listing, problem *report.Problem, err error) {
 	problem, err = l.inSession(ctx, site, func(session *suite.Session) (err error) {
 		listing, err = format.List(ctx, session, dir)
 		return err
@@ -248,6 +247,9 @@ func (l *Lab) eachStand(ctx context.Context, stands []*stand, do func(context.Co
 // build precompiles the package at every stand.
 func (l *Lab) build(ctx context.Context, stands []*stand) error {
 	return l.eachStand(ctx, stands, func(ctx context.Context, st *stand) (err error) {
+		if err := st.site.DropForeignCode(); err != nil {
+			return err
+		}
 		st.problem, err = l.inSession(ctx, st.site, func(session *suite.Session) error { return session.Build(ctx) })
 		st.unready = st.problem != nil
 		return err

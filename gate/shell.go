@@ -23,12 +23,12 @@ const namesShown = 10
 
 // Shell prepares one target as a run would, and says how to open Julia there.
 // name is a workload's, or a pattern for one, and may be empty.
-func (l *Lab) Shell(ctx context.Context, side, name string) (worker.Spec, worker.Shell, error) {
+func (l *Lab) Shell(ctx context.Context, side, name string) (worker.Site, worker.Shell, error) {
 	st, task, err := l.findStand(ctx, side, name)
 	if err != nil {
-		return worker.Spec{}, worker.Shell{}, err
+		return worker.Site{}, worker.Shell{}, err
 	}
-	env := st.site.Spec.Env
+	env := st.site.Env
 	shell := worker.Shell{
 		Seed: l.Report.Run.Seed,
 		Title: fmt.Sprintf("%s at %s, on Julia %s. Its files are a copy, in %s; edits there are not kept.",
@@ -38,7 +38,7 @@ func (l *Lab) Shell(ctx context.Context, side, name string) (worker.Spec, worker
 		shell.Declare, shell.ID = task.Declare, task.ID
 		shell.Title += "\nThe workload " + task.Name + " is ready:"
 	}
-	return st.site.Spec, shell, nil
+	return st.site, shell, nil
 }
 
 func (l *Lab) findStand(ctx context.Context, side, name string) (*stand, *suite.Task, error) {
@@ -69,7 +69,7 @@ func (l *Lab) findStand(ctx context.Context, side, name string) (*stand, *suite.
 		}
 		st, task := ps.stands[at], declared[at][id]
 		switch {
-		case id == "" && st.site.Spec.Env.Project != "", task != nil && task.Problem == nil:
+		case id == "" && st.site.Env.Project != "", task != nil && task.Problem == nil:
 			return st, task, nil
 		case task != nil:
 			problem = task.Problem

@@ -69,7 +69,7 @@ func (l *Lab) record(ctx context.Context, post *measure.Post, recordings []recor
 	for i := range recordings {
 		r := &recordings[i]
 		if session == nil || !session.Alive() {
-			if session, r.err = post.Open(ctx, l.Report.Run.Seed); r.err != nil {
+			if session, r.err = suite.Open(ctx, post.Site, l.Report.Run.Seed); r.err != nil {
 				continue
 			}
 			defer session.Close()

@@ -172,7 +172,7 @@ func (l *Lab) supply(ps *preparedSuite) bool {
 			ps.Supply = append(ps.Supply, name)
 		}
 	}
-	env := lead.site.Spec.Env
+	env := lead.site.Env
 	for _, folder := range lead.lacking.Paths {
 		if at := env.Locate(folder, 0); at != nil && filepath.Clean(folder) != env.Dir && !slices.Contains(ps.develop, at.File) {
 			ps.develop = append(ps.develop, at.File)
@@ -207,7 +207,7 @@ func (l *Lab) scout(ctx context.Context, ps *preparedSuite, st *stand, r *roster
 }
 
 func (l *Lab) explore(ctx context.Context, ps *preparedSuite, st *stand, r *roster) (err error) {
-	format, dir := cmp.Or(st.own, &ps.Format), st.site.Spec.Env.Dir
+	format, dir := cmp.Or(st.own, &ps.Format), st.site.Env.Dir
 	if format.Static && st.own == nil {
 		dir = l.lead().checkout.Dir
 	}
@@ -244,7 +244,7 @@ func (l *Lab) explore(ctx context.Context, ps *preparedSuite, st *stand, r *rost
 		return nil
 	}
 	err = l.bench.Survey(ctx, st.scout, tasks, r.limit)
-	if image := st.scout.Post.Spec.Image; image != "" {
+	if image := st.scout.Post.Image; image != "" {
 		l.prepared.add(inCode, st.side.label(), image, "compiled")
 	}
 	return err

@@ -17,7 +17,7 @@ import (
 
 // Subject is a workload, and where it can run.
 type Subject struct {
-	Site suite.Site
+	Site worker.Site
 	// Task has a Problem when it cannot run.
 	Task *suite.Task
 }
@@ -38,7 +38,7 @@ type Job struct {
 func Jobs(analyzers []*Analyzer, subjects []Subject, optional bool, samples int) []Job {
 	projects := map[string]map[string]string{}
 	lack := func(s Subject, a *Analyzer) string {
-		env := s.Site.Spec.Env
+		env := s.Site.Env
 		if _, read := projects[env.Project]; !read {
 			// A project that cannot be read has stopped the workload too, which is reported.
 			projects[env.Project], _ = listedPackages(env.Project, nil)
@@ -86,7 +86,7 @@ func (j Job) Run(ctx context.Context, seed uint32) saved.Record {
 	ctx, cancel := context.WithTimeoutCause(ctx, j.Site.Timeout, fmt.Errorf("%w after %v (--timeout)", errDeadline, j.Site.Timeout))
 	defer cancel()
 	var err error
-	if a.session, err = j.Site.Open(ctx, seed); err == nil {
+	if a.session, err = suite.Open(ctx, j.Site, seed); err == nil {
 		defer a.session.Close()
 		err = a.perform(ctx)
 	}
@@ -106,7 +106,7 @@ type analysis struct {
 }
 
 func (j Job) begin(session *suite.Session) *analysis {
-	spec := j.Site.Spec
+	spec := j.Site
 	a := &analysis{job: j, session: session, Record: saved.Record{
 		Tool: j.Analyzer.Name, Scenario: j.Task.Name, Implementation: "default", WorkloadID: j.Task.ID, Optional: j.Optional,
 		Correctness: report.OutcomeNotChecked, Quality: report.OutcomeNotChecked, Performance: report.OutcomeNotCompared,

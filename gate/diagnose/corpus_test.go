@@ -67,13 +67,13 @@ func TestCorpusGetsItsLabels(t *testing.T) {
 		manifest += fmt.Sprintf("[[deps.%s]]\nuuid = %q\npath = %q\n", c.Package, p.UUID, filepath.Join(root, c.Package))
 	}
 	site := siteAt(t, root, "Corpus")
-	site.Spec.Env.Project = t.TempDir()
-	testkit.WriteFiles(t, site.Spec.Env.Project, map[string]string{"Project.toml": project, "Manifest.toml": manifest})
+	site.Env.Project = t.TempDir()
+	testkit.WriteFiles(t, site.Env.Project, map[string]string{"Project.toml": project, "Manifest.toml": manifest})
 	session := openSession(t, site)
 
 	for _, c := range cases {
 		t.Run(c.Package, func(t *testing.T) {
-			env := &session.Site.Spec.Env
+			env := &session.Site.Env
 			env.Package, env.Dir = c.Package, filepath.Join(root, c.Package)
 			check(t, session.Call(t.Context(), site.Timeout, worker.Request{"adopt", c.Package, uuids[c.Package], root, "1"}, nil))
 			var records []saved.Record

@@ -20,24 +20,22 @@ func check(t *testing.T, err error) {
 }
 
 // siteAt is a site for a package with no dependencies, which is its own environment.
-func siteAt(t *testing.T, dir, name string) suite.Site {
+func siteAt(t *testing.T, dir, name string) worker.Site {
 	t.Helper()
 	julia, err := worker.Find(context.Background(), testkit.Julia(t))
 	check(t, err)
 	runtime, err := worker.Install(testkit.CacheDir(t))
 	check(t, err)
 	scratch := t.TempDir()
-	return suite.Site{
+	return worker.Site{
 		Target: report.Target{Label: filepath.Base(dir)}, Timeout: 5 * time.Minute,
-		Spec: worker.Spec{
-			Env:     worker.Env{Julia: julia, Project: dir, Depot: scratch, Root: dir, Dir: dir, Package: name, UUID: testkit.UUID(name)},
-			Runtime: runtime.Dir, Scratch: scratch, Log: filepath.Join(scratch, "worker.log"), Threads: 1, Grace: time.Second,
-		},
+		Env:     worker.Env{Julia: julia, Project: dir, Depot: scratch, Root: dir, Dir: dir, Package: name, UUID: testkit.UUID(name)},
+		Runtime: runtime.Dir, Scratch: scratch, Log: filepath.Join(scratch, "worker.log"), Threads: 1, Grace: time.Second,
 	}
 }
 
 // newSite writes a package and more files, and returns its site.
-func newSite(t *testing.T, name, body string, more map[string]string) suite.Site {
+func newSite(t *testing.T, name, body string, more map[string]string) worker.Site {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	check(t, err)
@@ -46,9 +44,9 @@ func newSite(t *testing.T, name, body string, more map[string]string) suite.Site
 	return siteAt(t, dir, name)
 }
 
-func openSession(t *testing.T, site suite.Site) *suite.Session {
+func openSession(t *testing.T, site worker.Site) *suite.Session {
 	t.Helper()
-	session, err := site.Open(t.Context(), 1)
+	session, err := suite.Open(t.Context(), site, 1)
 	check(t, err)
 	t.Cleanup(session.Close)
 	return session
@@ -57,7 +55,7 @@ func openSession(t *testing.T, site suite.Site) *suite.Session {
 // tasksOf lists the workloads at a session's site, by name.
 func tasksOf(t *testing.T, session *suite.Session) map[string]*suite.Task {
 	t.Helper()
-	dir, tasks := session.Site.Spec.Env.Dir, map[string]*suite.Task{}
+	dir, tasks := session.Site.Env.Dir, map[string]*suite.Task{}
 	formats, err := suite.Find(dir, suite.Options{})
 	check(t, err)
 	for _, format := range formats {

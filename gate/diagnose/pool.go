@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/perfgate-jl/perfgate/gate/suite"
+	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
 // Pool keeps a profiling worker for each side, for as long as the sites asked for stay the same.
@@ -17,7 +18,7 @@ func NewPool(seed uint32) *Pool { return &Pool{seed: seed} }
 
 // With calls do with a profiler at each of two sites. Julia's sampler can crash
 // or hang a process, so if a worker dies, do is called once more with a new one.
-func (p *Pool) With(ctx context.Context, baseline, candidate suite.Site, do func([2]*Profiler) error) (err error) {
+func (p *Pool) With(ctx context.Context, baseline, candidate worker.Site, do func([2]*Profiler) error) (err error) {
 	for range 2 {
 		if err = p.fill(ctx, baseline, candidate); err != nil {
 			return err
@@ -29,14 +30,14 @@ func (p *Pool) With(ctx context.Context, baseline, candidate suite.Site, do func
 	return err
 }
 
-func (p *Pool) fill(ctx context.Context, baseline, candidate suite.Site) error {
-	sites := [2]suite.Site{baseline, candidate}
+func (p *Pool) fill(ctx context.Context, baseline, candidate worker.Site) error {
+	sites := [2]worker.Site{baseline, candidate}
 	return onBoth(func(i int) error {
-		if kept := p.pair[i]; kept != nil && kept.session.Alive() && kept.session.Site.Spec.Env.Project == sites[i].Spec.Env.Project {
+		if kept := p.pair[i]; kept != nil && kept.session.Alive() && kept.session.Site.Env.Project == sites[i].Env.Project {
 			return nil
 		}
 		p.release(i)
-		session, err := sites[i].Open(ctx, p.seed)
+		session, err := suite.Open(ctx, sites[i], p.seed)
 		if err != nil {
 			return err
 		}

@@ -232,7 +232,7 @@ func (p *Profiler) recordAllocations(ctx context.Context, r *Recording, task *su
 // sample runs a turn under one of the profilers, and returns its traces resolved.
 func (p *Profiler) sample(ctx context.Context, effort Effort, verb string, setting int64, turn []string, split func([]uint64) []trace) (worker.Timing, []trace, error) {
 	var timing worker.Timing
-	file, err := os.CreateTemp(p.session.Site.Spec.Scratch, "samples")
+	file, err := os.CreateTemp(p.session.Site.Scratch, "samples")
 	if err != nil {
 		return timing, nil, err
 	}

@@ -53,7 +53,7 @@ func (s *start) UnmarshalJSON(data []byte) error { return decodeTuple(data, &s.l
 func (p *Profiler) readSource(ctx context.Context, names map[string]bool) (*source, error) {
 	s := newSource()
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		path := filepath.Join(p.session.Site.Spec.Env.Root, filepath.FromSlash(name))
+		path := filepath.Join(p.session.Site.Env.Root, filepath.FromSlash(name))
 		text, err := files.ReadText(path, files.MaxSettingsBytes)
 		if err != nil {
 			continue

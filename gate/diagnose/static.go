@@ -37,7 +37,7 @@ func (a *analysis) ask(ctx context.Context, verb string) error {
 			a.Limitations = append(a.Limitations, fmt.Sprintf("Only the first %d findings are listed.", maxFindings))
 			break
 		}
-		a.find(f.Rule, f.Message, *cmp.Or(a.job.Site.Spec.Env.Locate(f.File, f.Line), &report.Location{}))
+		a.find(f.Rule, f.Message, *cmp.Or(a.job.Site.Env.Locate(f.File, f.Line), &report.Location{}))
 	}
 	if reply.Partial {
 		a.Limitations = append(a.Limitations, fmt.Sprintf("The search stopped after %d methods.", reply.Methods))

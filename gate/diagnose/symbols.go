@@ -108,7 +108,7 @@ func (p *Profiler) resolve(ctx context.Context, traces []trace) error {
 			p.symbols[address] = nil
 			for j := len(reply.Frames[i]) - 1; j >= 0; j-- {
 				s := reply.Frames[i][j]
-				s.classify(p.session.Site.Spec.Env)
+				s.classify(p.session.Site.Env)
 				p.symbols[address] = append(p.symbols[address], s)
 			}
 		}

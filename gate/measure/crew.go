@@ -113,7 +113,7 @@ func (b *Bench) newCrew(r *roundPlan) *crew {
 // board starts a worker, loads the jobs that it takes part in and warms them up.
 func (b *Bench) board(ctx context.Context, c *crew, m *member, jobs []*job) (err error) {
 	started := time.Now()
-	if m.session, err = m.post.Open(ctx, c.seed); err != nil {
+	if m.session, err = suite.Open(ctx, m.post.Site, c.seed); err != nil {
 		return err
 	}
 	// The order of compiling decides where code lies.

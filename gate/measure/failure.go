@@ -74,7 +74,7 @@ func (b *Bench) attempt(ctx context.Context, post *Post, session *suite.Session,
 			session = nil
 		}
 		if session == nil {
-			if session, err = post.Open(ctx, seed); err != nil {
+			if session, err = suite.Open(ctx, post.Site, seed); err != nil {
 				return failures, nil, err
 			}
 		}

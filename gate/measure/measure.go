@@ -13,11 +13,12 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/suite"
+	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
 // Post is one target's part in a group: where its workers start and what they can run.
 type Post struct {
-	suite.Site
+	worker.Site
 	// Tasks are keyed by workload ID.
 	Tasks map[string]*suite.Task
 	// paces holds what the scout found for each task that takes turns.

@@ -143,7 +143,7 @@ func (b *Bench) sampleAlone(ctx context.Context, c *crew, m *member, j *job) (ma
 	if task.Standalone != nil {
 		return task.Standalone(ctx, m.post.Site, c.seed)
 	}
-	session, err := m.post.Open(ctx, c.seed)
+	session, err := suite.Open(ctx, m.post.Site, c.seed)
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ func scheduled(targets, workloads int, each pace, startup time.Duration) *schedu
 	}
 	for i := range targets {
 		target := report.Target{Label: fmt.Sprint("t", i)}
-		post := &Post{Site: suite.Site{Target: target}, Tasks: map[string]*suite.Task{}, paces: map[string]pace{}, startup: startup, memory: 1, room: 1000}
+		post := &Post{Site: worker.Site{Target: target}, Tasks: map[string]*suite.Task{}, paces: map[string]pace{}, startup: startup, memory: 1, room: 1000}
 		for _, w := range r.Workloads {
 			post.Tasks[w.ID], post.paces[w.ID] = &suite.Task{Workload: w}, each
 		}

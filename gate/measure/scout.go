@@ -8,6 +8,7 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/suite"
+	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
 // Scout is a target's first worker. It lists the suite, tries every workload
@@ -23,13 +24,13 @@ type Scout struct {
 }
 
 // Scout starts a scout. The caller must close it.
-func (b *Bench) Scout(ctx context.Context, site suite.Site, seed uint32) (*Scout, error) {
+func (b *Bench) Scout(ctx context.Context, site worker.Site, seed uint32) (*Scout, error) {
 	s := &Scout{Post: &Post{Site: site, Tasks: map[string]*suite.Task{}, paces: map[string]pace{}}, seed: seed, opened: time.Now()}
 	return s, s.open(ctx)
 }
 
 func (s *Scout) open(ctx context.Context) (err error) {
-	if s.Session, err = s.Post.Open(ctx, s.seed); err != nil {
+	if s.Session, err = suite.Open(ctx, s.Post.Site, s.seed); err != nil {
 		return err
 	}
 	if err = s.Track(ctx); err != nil {
@@ -88,12 +89,12 @@ func (b *Bench) Survey(ctx context.Context, s *Scout, tasks []*suite.Task, limit
 		s.Post.memory = loaded.Memory
 		var image string
 		if image, err = s.BuildImage(ctx); err == nil {
-			s.Post.Spec.Image = image
+			s.Post.Image = image
 		}
 	}
 	problem, err := AsProblem(err)
-	if problem != nil && s.Post.Spec.Warn != nil {
-		s.Post.Spec.Warn("The compiled workloads could not be saved, so every worker compiled them again, which only takes longer: " + problem.Describe())
+	if problem != nil && s.Post.Warn != nil {
+		s.Post.Warn("The compiled workloads could not be saved, so every worker compiled them again, which only takes longer: " + problem.Describe())
 	}
 	return err
 }
@@ -105,9 +106,9 @@ func (b *Bench) Muster(ctx context.Context, scouts []*Scout) (*Group, error) {
 		group.Posts = append(group.Posts, s.Post)
 	}
 	// Code in an image runs a little differently, so all sides have one or none does.
-	if slices.ContainsFunc(group.Posts, func(p *Post) bool { return p.Spec.Image == "" && len(p.paces) > 0 }) {
+	if slices.ContainsFunc(group.Posts, func(p *Post) bool { return p.Image == "" && len(p.paces) > 0 }) {
 		for _, post := range group.Posts {
-			post.Spec.Image = ""
+			post.Image = ""
 		}
 	}
 	for _, s := range scouts {

@@ -50,7 +50,7 @@ func listBenchmarks(ctx context.Context, session *Session, dir string) (Listing,
 	}
 	var listing Listing
 	slices.SortFunc(found.Benchmarks, func(a, b benchmark) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
-	env := session.Site.Spec.Env
+	env := session.Site.Env
 	for _, b := range found.Benchmarks {
 		listing.Tasks = append(listing.Tasks, Task{
 			Workload: report.Workload{

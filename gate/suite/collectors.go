@@ -59,13 +59,13 @@ var idleOptions = []string{"targets", "track", "profile_buffer", "profile_repeti
 var definesWorkload = regexp.MustCompile(`^\s*(@\w+\s+)*(function\s+|const\s+)?perf_workload\b`)
 
 // featureTask is one variant of a feature, as its collector runs it.
-func featureTask(site Site, id string, f *perfchecker.Feature, v *perfchecker.Variant) Task {
+func featureTask(site worker.Site, id string, f *perfchecker.Feature, v *perfchecker.Variant) Task {
 	c, known := collectors[f.Collector]
 	state := v.Options.StatePolicy
 	if c.reuses {
 		state = "reuse"
 	}
-	request := worker.Request{"feature", id, within(site.Spec.Env.Dir, v.Entrypoint), state, f.Oracle.Function, strconv.FormatBool(f.Oracle.Required)}
+	request := worker.Request{"feature", id, within(site.Env.Dir, v.Entrypoint), state, f.Oracle.Function, strconv.FormatBool(f.Oracle.Required)}
 	for _, probe := range f.Probes {
 		request = append(request, probe.ID, probe.Function, strconv.FormatBool(probe.Blocking))
 	}
@@ -87,8 +87,8 @@ func featureTask(site Site, id string, f *perfchecker.Feature, v *perfchecker.Va
 			task.Note("Its option " + option + " has no effect.")
 		}
 	}
-	if asked := int(v.Options.Threads); asked > 0 && asked != site.Spec.Threads {
-		task.Note(fmt.Sprintf("It asks for %d threads and ran with %d, as all workloads of a run do; --threads sets that.", asked, site.Spec.Threads))
+	if asked := int(v.Options.Threads); asked > 0 && asked != site.Threads {
+		task.Note(fmt.Sprintf("It asks for %d threads and ran with %d, as all workloads of a run do; --threads sets that.", asked, site.Threads))
 	}
 	if slices.ContainsFunc(f.Probes, func(p perfchecker.Probe) bool { return !p.Blocking }) {
 		task.Preview = probeWarnings
@@ -96,7 +96,7 @@ func featureTask(site Site, id string, f *perfchecker.Feature, v *perfchecker.Va
 	switch {
 	case !known:
 		task.Problem = &report.Problem{Cause: report.CauseUnavailable, Message: "perfgate does not have the collector " + f.Collector}
-	case site.Spec.Env.Julia.Minor() < c.sinceMinor:
+	case site.Env.Julia.Minor() < c.sinceMinor:
 		task.Problem = &report.Problem{Cause: report.CauseSkipped, Message: fmt.Sprintf("the collector %s needs Julia 1.%d", f.Collector, c.sinceMinor)}
 	case f.Collector == "network":
 		countNetwork(&task, v.Options)
@@ -105,9 +105,9 @@ func featureTask(site Site, id string, f *perfchecker.Feature, v *perfchecker.Va
 }
 
 // consult puts one question about a feature to a worker of its own.
-func consult(ctx context.Context, site Site, seed uint32, declare []worker.Request, question worker.Request, reply any) error {
-	site.Spec.Image = ""
-	session, err := site.Open(ctx, seed)
+func consult(ctx context.Context, site worker.Site, seed uint32, declare []worker.Request, question worker.Request, reply any) error {
+	site.Image = ""
+	session, err := Open(ctx, site, seed)
 	if err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func consult(ctx context.Context, site Site, seed uint32, declare []worker.Reque
 }
 
 // probeWarnings notes the probes that fail without blocking the feature.
-func probeWarnings(ctx context.Context, site Site, seed uint32, task *Task) error {
+func probeWarnings(ctx context.Context, site worker.Site, seed uint32, task *Task) error {
 	var reply struct{ Warnings []string }
 	err := consult(ctx, site, seed, task.Declare, worker.Request{"probe-warnings", task.ID}, &reply)
 	for _, warning := range reply.Warnings {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/perfchecker"
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
 func TestAFeaturesOptionsReachItsTask(t *testing.T) {
@@ -17,7 +18,7 @@ func TestAFeaturesOptionsReachItsTask(t *testing.T) {
 		t.Fatal(err)
 	}
 	f := &declared.Packages[0].Features[0]
-	task := featureTask(Site{}, "f", f, &f.Variants[0])
+	task := featureTask(worker.Site{}, "f", f, &f.Variants[0])
 	want := []any{
 		map[report.Metric]float64{"time": unlimited, "bytes": 0.01, "allocations": 0.01},
 		2 * time.Millisecond, 0.5, []string{"Its option targets has no effect."},

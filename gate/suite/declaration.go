@@ -43,12 +43,12 @@ func (s *Session) ReadFeatures(ctx context.Context, file, factory string) (*perf
 		return nil, err
 	}
 	var reply json.RawMessage
-	if err := s.Call(ctx, s.Site.loadTime(), worker.Request{"feature-suite", standInSource, file, factory}, &reply); err != nil {
+	if err := s.Call(ctx, s.Site.TimeToLoad(), worker.Request{"feature-suite", standInSource, file, factory}, &reply); err != nil {
 		return nil, err
 	}
 	declared, err := perfchecker.ParseSuite(reply)
 	if err != nil {
-		return nil, &report.Problem{Cause: report.CauseThrew, Message: err.Error(), Location: s.Site.Spec.Env.Locate(file, 1)}
+		return nil, &report.Problem{Cause: report.CauseThrew, Message: err.Error(), Location: s.Site.Env.Locate(file, 1)}
 	}
 	return declared, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/perfchecker"
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
 // Features is a package's feature suite, once it has been read. Its paths are
@@ -130,7 +131,7 @@ func (p featurePackage) threads() int {
 }
 
 // version is that of the package at a site.
-func (p featurePackage) version(site Site) string {
+func (p featurePackage) version(site worker.Site) string {
 	if p.Name == p.Measured {
 		return site.Target.Version
 	}
@@ -138,7 +139,7 @@ func (p featurePackage) version(site Site) string {
 		Deps map[string][]struct{ Version string }
 	}
 	// A site that only lists has no manifest.
-	if readTOML(filepath.Join(site.Spec.Env.Project, "Manifest.toml"), &manifest); len(manifest.Deps[p.Name]) > 0 {
+	if readTOML(filepath.Join(site.Env.Project, "Manifest.toml"), &manifest); len(manifest.Deps[p.Name]) > 0 {
 		return manifest.Deps[p.Name][0].Version
 	}
 	return ""
@@ -162,7 +163,7 @@ func (p featurePackage) list(_ context.Context, session *Session, _ string) (Lis
 	return listing, nil
 }
 
-func (p featurePackage) listFeature(listing *Listing, site Site, f *perfchecker.Feature, version string) error {
+func (p featurePackage) listFeature(listing *Listing, site worker.Site, f *perfchecker.Feature, version string) error {
 	variant, err := f.Variant(version)
 	if err != nil {
 		return err
@@ -207,10 +208,10 @@ func within(dir, file string) string {
 }
 
 // locate is the first line of a file that matches, or else its first.
-func locate(site Site, file string, pattern *regexp.Regexp) *report.Location {
-	file, line := within(site.Spec.Env.Dir, file), 1
+func locate(site worker.Site, file string, pattern *regexp.Regexp) *report.Location {
+	file, line := within(site.Env.Dir, file), 1
 	if text, err := files.ReadText(file, files.MaxSettingsBytes); err == nil && pattern != nil {
 		line += max(slices.IndexFunc(strings.Split(string(text), "\n"), pattern.MatchString), 0)
 	}
-	return site.Spec.Env.Locate(file, line)
+	return site.Env.Locate(file, line)
 }

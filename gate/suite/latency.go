@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
 // LoadID is the workload that times loading the package.
@@ -26,9 +27,9 @@ func Latency(name string, precompile bool) []Task {
 func latencyTask(id, name string, metric report.Metric, take func(context.Context, *Session) (float64, error)) Task {
 	return Task{
 		Workload: report.Workload{ID: id, Name: name, Kind: report.KindLatency, Metrics: []report.Metric{metric}},
-		Standalone: func(ctx context.Context, site Site, seed uint32) (map[report.Metric]float64, error) {
-			site.Spec.Image = ""
-			session, err := site.Open(ctx, seed)
+		Standalone: func(ctx context.Context, site worker.Site, seed uint32) (map[report.Metric]float64, error) {
+			site.Image = ""
+			session, err := Open(ctx, site, seed)
 			if err != nil {
 				return nil, err
 			}

@@ -43,7 +43,7 @@ func countNetwork(task *Task, options perfchecker.Options) {
 	declare := task.Declare
 	task.Custom = map[report.Metric]report.CustomMetric{networkTime: {Unit: report.UnitNanoseconds}}
 	question := worker.Request{"network", task.ID, strconv.Itoa(cmp.Or(max(int(options.Repetitions), 0), usualRepetitions))}
-	measureAlone(task, func(ctx context.Context, site Site, seed uint32) (perfchecker.Result, error) {
+	measureAlone(task, func(ctx context.Context, site worker.Site, seed uint32) (perfchecker.Result, error) {
 		var reply struct{ Runs []networkRun }
 		if err := consult(ctx, site, seed, declare, question, &reply); err != nil {
 			return perfchecker.Result{}, err

@@ -11,6 +11,7 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/perfchecker"
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
 // maxWarnings bounds the notes that one run of a provider adds.
@@ -38,35 +39,35 @@ func findProviders(_ string, options Options) (*Format, error) {
 	return &Format{Name: "providers", Entry: "providers", Kind: report.KindProvider, Project: options.Project, Static: true, List: list}, nil
 }
 
-func (p Provider) run(ctx context.Context, site Site, seed uint32) (perfchecker.Result, error) {
-	folder, err := os.MkdirTemp(site.Spec.Scratch, "provider")
+func (p Provider) run(ctx context.Context, site worker.Site, seed uint32) (perfchecker.Result, error) {
+	folder, err := os.MkdirTemp(site.Scratch, "provider")
 	if err != nil {
 		return perfchecker.Result{}, err
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
 	output := filepath.Join(folder, "result.json")
-	err = site.Spec.Command(ctx, site.Timeout, p.Command, "PERFCHECKER_OUTPUT="+output, "PERFCHECKER_CASE_ID="+p.Name, fmt.Sprint("PERFGATE_SEED=", seed))
+	err = site.Command(ctx, site.Timeout, p.Command, "PERFCHECKER_OUTPUT="+output, "PERFCHECKER_CASE_ID="+p.Name, fmt.Sprint("PERFGATE_SEED=", seed))
 	if err != nil {
 		return perfchecker.Result{}, err
 	}
 	var result perfchecker.Result
 	data, err := files.ReadText(output, perfchecker.MaxResultBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		return result, site.Spec.Problem(report.CauseThrew, "the provider wrote no file at $PERFCHECKER_OUTPUT")
+		return result, site.Problem(report.CauseThrew, "the provider wrote no file at $PERFCHECKER_OUTPUT")
 	}
 	if err == nil {
 		result, err = perfchecker.ParseResult(data, p.Name)
 	}
 	if err != nil {
-		return result, site.Spec.Problem(report.CauseThrew, "the provider's result cannot be used: "+err.Error())
+		return result, site.Problem(report.CauseThrew, "the provider's result cannot be used: "+err.Error())
 	}
 	return result, nil
 }
 
 // measureAlone makes a task take each sample with run, whose first result says what its metrics are.
-func measureAlone(task *Task, run func(context.Context, Site, uint32) (perfchecker.Result, error)) {
+func measureAlone(task *Task, run func(context.Context, worker.Site, uint32) (perfchecker.Result, error)) {
 	var metrics map[report.Metric]report.CustomMetric
-	task.Preview = func(ctx context.Context, site Site, seed uint32, task *Task) error {
+	task.Preview = func(ctx context.Context, site worker.Site, seed uint32, task *Task) error {
 		result, err := run(ctx, site, seed)
 		if err != nil {
 			return err
@@ -77,11 +78,11 @@ func measureAlone(task *Task, run func(context.Context, Site, uint32) (perfcheck
 		}
 		return nil
 	}
-	task.Standalone = func(ctx context.Context, site Site, seed uint32) (map[report.Metric]float64, error) {
+	task.Standalone = func(ctx context.Context, site worker.Site, seed uint32) (map[report.Metric]float64, error) {
 		result, err := run(ctx, site, seed)
 		for metric, first := range metrics {
 			if now, ok := result.Metrics[metric]; err == nil && (!ok || now != first) {
-				err = site.Spec.Problem(report.CauseThrew, fmt.Sprintf("it reported %.80s in one run and not, or differently, in another", metric))
+				err = site.Problem(report.CauseThrew, fmt.Sprintf("it reported %.80s in one run and not, or differently, in another", metric))
 			}
 		}
 		return result.Values, err

@@ -103,7 +103,7 @@ func resourceTask(feature Task, options perfchecker.Options) (*Task, *report.Rul
 	}
 	samples := min(cmp.Or(max(int(options.Samples), 0), usualEnvelope), largestEnvelope)
 	question := worker.Request{"resources", feature.ID, strconv.Itoa(samples), options.ExternalProbe}
-	measureAlone(task, func(ctx context.Context, site Site, seed uint32) (perfchecker.Result, error) {
+	measureAlone(task, func(ctx context.Context, site worker.Site, seed uint32) (perfchecker.Result, error) {
 		var e envelope
 		if err := consult(ctx, site, seed, feature.Declare, question, &e); err != nil {
 			return perfchecker.Result{}, err

@@ -51,7 +51,7 @@ func listScenarios(_ context.Context, session *Session, dir string) (Listing, er
 		implementations[s.ID]++
 	}
 	listing := Listing{Notes: found.notes}
-	env := session.Site.Spec.Env
+	env := session.Site.Env
 	for _, s := range found.Scenarios {
 		parameters, err := toml.Marshal(s.Parameters)
 		if err != nil {

@@ -3,37 +3,24 @@ package suite
 import (
 	"context"
 	"strings"
-	"time"
 
-	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/worker"
 )
-
-// Site is one target's environment for one format.
-type Site struct {
-	Target report.Target
-	Spec   worker.Spec
-	// Timeout bounds one workload in one worker.
-	Timeout time.Duration
-}
-
-// loadTime bounds loading a package or a script, which may have to precompile dependencies.
-func (s Site) loadTime() time.Duration { return max(5*s.Timeout, 2*time.Minute) }
 
 // Session is a worker at a site, and what has been declared in it.
 type Session struct {
 	*worker.Worker
-	Site     Site
+	Site     worker.Site
 	declared map[string]error
 }
 
 // Open starts a fresh worker.
-func (s Site) Open(ctx context.Context, seed uint32) (*Session, error) {
-	w, err := worker.Start(ctx, s.Spec, seed)
+func Open(ctx context.Context, site worker.Site, seed uint32) (*Session, error) {
+	w, err := worker.Start(ctx, site, seed)
 	if err != nil {
 		return nil, err
 	}
-	return &Session{Worker: w, Site: s, declared: map[string]error{}}, nil
+	return &Session{Worker: w, Site: site, declared: map[string]error{}}, nil
 }
 
 // declare sends a request unless it was sent before, and then only repeats its error.
@@ -41,7 +28,7 @@ func (s *Session) declare(ctx context.Context, request worker.Request, reply any
 	key := strings.Join(request, "\x00")
 	err, sent := s.declared[key]
 	if !sent {
-		err = s.Call(ctx, s.Site.loadTime(), request, reply)
+		err = s.Call(ctx, s.Site.TimeToLoad(), request, reply)
 		s.declared[key] = err
 	}
 	return err
@@ -59,7 +46,7 @@ func (s *Session) Declare(ctx context.Context, task *Task) error {
 
 // Load finishes loading, and proves that the package came from the site's checkout.
 func (s *Session) Load(ctx context.Context) (worker.Loaded, error) {
-	return s.Prove(ctx, s.Site.loadTime())
+	return s.Prove(ctx, s.Site.TimeToLoad())
 }
 
 // Ready declares one task and finishes loading.

@@ -21,15 +21,17 @@ type Task struct {
 	Evals int
 	// Samples is the fewest samples that a target must give over all its workers.
 	Samples int
+	// Sequence orders the tasks that one line of a script declares, as they were made.
+	Sequence int
 	// FreshState is true when every evaluation is set up on its own.
 	FreshState bool
 	// Cold is true when a worker can run it only once, compilation included.
 	Cold bool
 	// Standalone, when set, takes one sample in a process of its own, in place of all the above.
-	Standalone func(ctx context.Context, site Site, seed uint32) (map[report.Metric]float64, error)
+	Standalone func(ctx context.Context, site worker.Site, seed uint32) (map[report.Metric]float64, error)
 	// Preview, when set, is called once on each target before any measuring, to
 	// fill in what only a run can tell: the task's custom metrics and notes.
-	Preview func(ctx context.Context, site Site, seed uint32, task *Task) error
+	Preview func(ctx context.Context, site worker.Site, seed uint32, task *Task) error
 	// Stacks, when set, is a profile to record on every target, for StacksFor.
 	Stacks    report.ProfileKind
 	StacksFor time.Duration

@@ -30,7 +30,7 @@ func listTestItems(ctx context.Context, session *Session, dir string) (Listing, 
 	}
 	var listing Listing
 	var setups []worker.Request
-	env := session.Site.Spec.Env
+	env := session.Site.Env
 	for _, file := range found {
 		request := worker.Request{"items", filepath.Join(dir, file), filepath.Join(env.Dir, file), fmt.Sprintf("testitem %q ", file)}
 		var declared struct {

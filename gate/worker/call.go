@@ -89,7 +89,7 @@ func (w *Worker) interrupt() {
 	_ = signal(os.Interrupt)
 	// Julia does not deliver an interrupt to a tight loop, and may hand it to
 	// the wrong task. SIGTERM always runs the exit hooks.
-	insist, grace := time.After(min(time.Second, w.spec.Grace/2)), time.After(w.spec.Grace)
+	insist, grace := time.After(min(time.Second, w.site.Grace/2)), time.After(w.site.Grace)
 	for {
 		select {
 		case line, open := <-w.replies:
@@ -99,7 +99,7 @@ func (w *Worker) interrupt() {
 			insist = nil
 			var reply struct{ Problem failure }
 			if json.Unmarshal(line, &reply) == nil && strings.HasPrefix(reply.Problem.Message, "cleanup failed") {
-				w.spec.warn("When the run was cancelled, " + w.spec.summary(reply.Problem.Message))
+				w.site.warn("When the run was cancelled, " + w.site.summary(reply.Problem.Message))
 			}
 		case <-insist:
 			_ = signal(syscall.SIGTERM)

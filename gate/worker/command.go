@@ -19,7 +19,7 @@ import (
 // target's Julia in the target's environment. A program that cannot start,
 // fails or outlasts the timeout gives a [*report.Problem]. When ctx ends, it
 // gets SIGTERM and the grace period.
-func (s Spec) Command(ctx context.Context, timeout time.Duration, words []string, vars ...string) error {
+func (s Site) Command(ctx context.Context, timeout time.Duration, words []string, vars ...string) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
@@ -60,6 +60,6 @@ func (s Spec) Command(ctx context.Context, timeout time.Duration, words []string
 }
 
 // Problem is one that has no line of source, and whose details are in the target's log.
-func (s Spec) Problem(cause report.Cause, message string) *report.Problem {
+func (s Site) Problem(cause report.Cause, message string) *report.Problem {
 	return &report.Problem{Cause: cause, Message: s.summary(message), Log: "logs/" + filepath.Base(s.Log)}
 }

@@ -29,7 +29,7 @@ func OutOfMemory(p *report.Problem) bool { return noMemory.MatchString(p.Message
 
 // unlessFull returns the problem, or an error that ends the run when the cache takes no
 // more. Julia seldom says so: it writes a part of a file, and fails when it reads that.
-func (s Spec) unlessFull(problem *report.Problem) error {
+func (s Site) unlessFull(problem *report.Problem) error {
 	if !problem.Cause.Broken() {
 		return problem
 	}

@@ -16,7 +16,7 @@ import (
 func TestCorruptCodeIsDropped(t *testing.T) {
 	t.Parallel()
 	w, _ := started(t)
-	if w.spec.Env.Julia.Minor() > 12 {
+	if w.site.Env.Julia.Minor() > 12 {
 		t.Skip("NOT TESTED: this Julia's compiled files are not checked")
 	}
 	sound := eval(t, w, `Base.pkgorigins[Base.PkgId("PerfgateWorker")].cachepath`)
@@ -31,7 +31,7 @@ func TestCorruptCodeIsDropped(t *testing.T) {
 			if file == damaged {
 				data[len(data)/2]++
 			}
-			name, _ := filepath.Rel(w.spec.Runtime, file)
+			name, _ := filepath.Rel(w.site.Runtime, file)
 			testkit.WriteFiles(t, depot, map[string]string{name: string(data)})
 		}
 		if strings.HasSuffix(damaged, ".dSYM") {
@@ -46,10 +46,10 @@ func TestCorruptCodeIsDropped(t *testing.T) {
 func TestTheMachinesFaultIsNoProblemOfThePackage(t *testing.T) {
 	t.Parallel()
 	w, _ := started(t)
-	spec := w.spec
-	spec.Image = t.TempDir()
-	_, unstarted := Start(t.Context(), spec, 1)
-	w.spec.Scratch = filepath.Join(t.TempDir(), "unwritable")
+	site := w.site
+	site.Image = t.TempDir()
+	_, unstarted := Start(t.Context(), site, 1)
+	w.site.Scratch = filepath.Join(t.TempDir(), "unwritable")
 	unwritable := w.Call(t.Context(), time.Minute, Request{"eval", "error()"}, nil)
 	for text, err := range map[string]error{"could not start": unstarted, "cache cannot be written": unwritable} {
 		if _, isProblem := errors.AsType[*report.Problem](err); err == nil || isProblem || !strings.Contains(err.Error(), text) {
@@ -61,9 +61,9 @@ func TestTheMachinesFaultIsNoProblemOfThePackage(t *testing.T) {
 func TestAnIdleWorkersGraceStartsWithTheCancellation(t *testing.T) {
 	t.Parallel()
 	first, _ := started(t)
-	spec, cancelled, warning := first.spec, make(chan struct{}), ""
-	spec.Cancelled, spec.Grace, spec.Warn = cancelled, 50*time.Millisecond, func(text string) { warning = text }
-	w, err := Start(t.Context(), spec, 1)
+	site, cancelled, warning := first.site, make(chan struct{}), ""
+	site.Cancelled, site.Grace, site.Warn = cancelled, 50*time.Millisecond, func(text string) { warning = text }
+	w, err := Start(t.Context(), site, 1)
 	if err == nil {
 		err = w.Extend(t.Context(), "test.jl", "atexit(() -> sleep(600))")
 	}
@@ -84,18 +84,18 @@ func TestAnIdleWorkersGraceStartsWithTheCancellation(t *testing.T) {
 
 func TestACancelledCommandCleansUp(t *testing.T) {
 	t.Parallel()
-	spec := Spec{Env: Env{Dir: t.TempDir()}, Grace: time.Minute}
+	site := Site{Env: Env{Dir: t.TempDir()}, Grace: time.Minute}
 	// Nor does a log that cannot be written keep it from running.
-	spec.Log = spec.Env.Dir
+	site.Log = site.Env.Dir
 	ctx, cancel := context.WithCancel(t.Context())
-	busy := filepath.Join(spec.Env.Dir, "busy")
+	busy := filepath.Join(site.Env.Dir, "busy")
 	go func() {
 		for _, err := os.Stat(busy); err != nil && ctx.Err() == nil; _, err = os.Stat(busy) {
 			time.Sleep(10 * time.Millisecond)
 		}
 		cancel()
 	}()
-	err := spec.Command(ctx, time.Minute, []string{testkit.Tool(t, "sh"), "-c", `trap 'rm busy; exit' TERM; : > busy; while :; do sleep 0.05; done`})
+	err := site.Command(ctx, time.Minute, []string{testkit.Tool(t, "sh"), "-c", `trap 'rm busy; exit' TERM; : > busy; while :; do sleep 0.05; done`})
 	if _, left := os.Stat(busy); !errors.Is(err, context.Canceled) || left == nil {
 		t.Errorf("it ended with %v, and looking for its file gave %v", err, left)
 	}

@@ -28,7 +28,7 @@ func FuzzReply(f *testing.F) {
 		f.Fatal(err)
 	}
 	<-p.done
-	w := &Worker{spec: Spec{Env: Env{Root: filepath.FromSlash("/repo")}}, process: p}
+	w := &Worker{site: Site{Env: Env{Root: filepath.FromSlash("/repo")}}, process: p}
 	f.Fuzz(func(t *testing.T, line string) {
 		var timing Timing
 		err := w.decode([]byte(line), &timing)

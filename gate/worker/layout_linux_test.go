@@ -14,7 +14,7 @@ func TestRecompilingLeavesThePackagesOwnImageAndBoxesNothing(t *testing.T) {
 	t.Parallel()
 	w, _ := started(t)
 	for name, text := range map[string]string{
-		"Project.toml": fmt.Sprintf("name = \"Demo\"\nuuid = %q\n", w.spec.Env.UUID),
+		"Project.toml": fmt.Sprintf("name = \"Demo\"\nuuid = %q\n", w.site.Env.UUID),
 		"src/Demo.jl": `module Demo
 struct Thing end
 @noinline plain() = backtrace()
@@ -29,7 +29,7 @@ outer(x::Vector{Float64}) = @allocated Base.donotdelete(middle(x))
 precompile(outer, (Vector{Float64},))
 end`,
 	} {
-		if err := files.Write(filepath.Join(w.spec.Env.Dir, name), []byte(text)); err != nil {
+		if err := files.Write(filepath.Join(w.site.Env.Dir, name), []byte(text)); err != nil {
 			t.Fatal(err)
 		}
 	}

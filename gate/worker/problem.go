@@ -40,9 +40,9 @@ func (w *Worker) problem(cause report.Cause, message, file string, line int) err
 	if !slices.Contains(report.Causes, cause) {
 		cause = report.CauseThrew
 	}
-	problem := w.spec.Problem(cause, message)
-	problem.Location = w.spec.Env.Locate(file, line)
-	return w.spec.unlessFull(problem)
+	problem := w.site.Problem(cause, message)
+	problem.Location = w.site.Env.Locate(file, line)
+	return w.site.unlessFull(problem)
 }
 
 func (w *Worker) crash() error {
@@ -54,7 +54,7 @@ func (w *Worker) crash() error {
 }
 
 // summary is the first lines of an error, with paths as they are in the user's repository.
-func (s Spec) summary(message string) string {
+func (s Site) summary(message string) string {
 	message, _, _ = strings.Cut(message, "Stacktrace:")
 	message = strings.ReplaceAll(message, s.Env.Root+string(filepath.Separator), "")
 	lines := strings.SplitN(strings.TrimSpace(message), "\n", messageLines+1)

@@ -37,13 +37,13 @@ Core.eval(runtime, :(open_shell($(read(requests, String)), $id, $title)))
 end`
 
 // adoption is the first request of every session.
-func (s Spec) adoption(seed uint32) Request {
+func (s Site) adoption(seed uint32) Request {
 	return Request{"adopt", s.Env.Package, s.Env.UUID, s.Env.Root, strconv.FormatUint(uint64(seed), 10)}
 }
 
 // Shell runs Julia in the foreground and returns its exit status. The user's
 // own default environment comes last in the load path, for their debugger.
-func (s Spec) Shell(ctx context.Context, shell Shell) (int, error) {
+func (s Site) Shell(ctx context.Context, shell Shell) (int, error) {
 	var requests strings.Builder
 	for _, request := range append([]Request{s.adoption(shell.Seed)}, shell.Declare...) {
 		requests.WriteString(request.line())

@@ -19,7 +19,7 @@ func (w *Worker) Build(ctx context.Context) error {
 
 // TimeBuild precompiles the package anew and returns the nanoseconds it took.
 func (w *Worker) TimeBuild(ctx context.Context) (float64, error) {
-	depot, err := os.MkdirTemp(w.spec.Scratch, "depot")
+	depot, err := os.MkdirTemp(w.site.Scratch, "depot")
 	if err != nil {
 		return 0, err
 	}
@@ -51,9 +51,9 @@ func (w *Worker) Prove(ctx context.Context, timeout time.Duration) (Loaded, erro
 		return loaded, err
 	}
 	for _, source := range loaded.Sources {
-		if !sameFile(filepath.Dir(filepath.Dir(source)), w.spec.Env.Dir) && w.spec.Env.Locate(source, 0) == nil {
+		if !sameFile(filepath.Dir(filepath.Dir(source)), w.site.Env.Dir) && w.site.Env.Locate(source, 0) == nil {
 			return loaded, fmt.Errorf("a worker loaded %s from %s, which is not the revision to be measured; "+
-				"the suite must not change its own environment or load path", w.spec.Env.Package, source)
+				"the suite must not change its own environment or load path", w.site.Env.Package, source)
 		}
 	}
 	return loaded, nil
@@ -70,9 +70,9 @@ func (w *Worker) Track(ctx context.Context) error {
 	return w.Call(ctx, startTime, Request{"track"}, nil)
 }
 
-// BuildImage saves the code that the worker has compiled, and returns a value for [Spec.Image].
+// BuildImage saves the code that the worker has compiled, and returns a value for [Site.Image].
 func (w *Worker) BuildImage(ctx context.Context) (string, error) {
-	folder, err := os.MkdirTemp(w.spec.Scratch, "image")
+	folder, err := os.MkdirTemp(w.site.Scratch, "image")
 	if err != nil {
 		return "", err
 	}

@@ -2,43 +2,20 @@ package worker
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"sync/atomic"
 	"time"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
-// Spec is everything needed to start the workers of one target.
-type Spec struct {
-	Env Env
-	// Runtime is the folder that [Install] returned.
-	Runtime string
-	// Scratch is a folder for temporary files, which the caller removes.
-	Scratch string
-	// Log is the file for the workers' output. Its folder is the report's logs/.
-	Log     string
-	Threads int
-	// Grace is the time that a workload gets to clean up after a cancellation.
-	Grace time.Duration
-	// Cancelled is closed when the whole run is. Every worker's grace starts
-	// then, busy or not, so that they do not add up. It may be nil.
-	Cancelled <-chan struct{}
-	// Image is the folder of the compiled workloads, or empty.
-	Image string
-	// Warn receives what a user should know about a worker's end. It may be nil.
-	Warn func(string)
-}
-
 // Worker is one Julia process that answers requests, one at a time.
 type Worker struct {
-	spec     Spec
+	site     Site
 	process  *process
 	requests *os.File
 	replies  chan []byte
@@ -49,10 +26,7 @@ type Worker struct {
 
 const (
 	// startTime allows for compiling the runtime on a slow machine.
-	startTime = 10 * time.Minute
-	// alignment starts every function on a cache line, so that code which only
-	// moved between two builds runs at the same speed in both.
-	alignment     = "JULIA_LLVM_ARGS=-align-all-functions=6"
+	startTime     = 10 * time.Minute
 	maxReplyBytes = 256 << 20
 )
 
@@ -62,12 +36,12 @@ const (
 var keptMemory = []string{"MALLOC_TRIM_THRESHOLD_=268435456", "MALLOC_MMAP_THRESHOLD_=33554432"}
 
 // Start starts a worker whose random numbers begin from seed.
-func Start(ctx context.Context, spec Spec, seed uint32) (*Worker, error) {
+func Start(ctx context.Context, site Site, seed uint32) (*Worker, error) {
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	cmd := spec.Env.Julia.command(append(spec.flags(), "-e", serve, spec.Runtime)...)
-	cmd.Dir, cmd.Env = spec.Env.Dir, slices.Concat(keptMemory, spec.environment())
+	cmd := site.Env.Julia.command(append(site.flags(), "-e", serve, site.Runtime)...)
+	cmd.Dir, cmd.Env = site.Env.Dir, slices.Concat(keptMemory, site.environment())
 
 	stdin, requests, err := os.Pipe()
 	if err != nil {
@@ -78,24 +52,24 @@ func Start(ctx context.Context, spec Spec, seed uint32) (*Worker, error) {
 		return nil, errors.Join(err, stdin.Close(), requests.Close())
 	}
 	cmd.Stdin, cmd.Stdout = stdin, stdout
-	p, err := launch(cmd, spec.Log)
+	p, err := launch(cmd, site.Log)
 	_, _ = stdin.Close(), stdout.Close()
 	if err != nil {
 		return nil, errors.Join(err, requests.Close(), replies.Close())
 	}
-	w := &Worker{spec: spec, process: p, requests: requests, replies: make(chan []byte, 4)}
+	w := &Worker{site: site, process: p, requests: requests, replies: make(chan []byte, 4)}
 	go w.read(replies)
 	go func() {
 		select {
-		case <-spec.Cancelled:
+		case <-site.Cancelled:
 			w.stop()
 		case <-p.done:
 		}
 	}()
 
-	hello := []Request{spec.adoption(seed)}
-	if spec.Image != "" {
-		hello = append(hello, Request{"use-image", spec.Image})
+	hello := []Request{site.adoption(seed)}
+	if site.Image != "" {
+		hello = append(hello, Request{"use-image", site.Image})
 	}
 	for _, request := range hello {
 		if err := w.Call(ctx, startTime, request, nil); err != nil {
@@ -108,28 +82,6 @@ func Start(ctx context.Context, spec Spec, seed uint32) (*Worker, error) {
 		}
 	}
 	return w, nil
-}
-
-func (s Spec) flags() []string {
-	return []string{"--project=" + s.Env.Project, "--threads=" + strconv.Itoa(s.Threads)}
-}
-
-func (s Spec) environment() []string {
-	threads := strconv.Itoa(s.Threads)
-	// An empty entry stands for Julia's bundled depots.
-	depots := cmp.Or(os.Getenv("JULIA_DEPOT_PATH"), defaultDepots())
-	julia := s.Env.Julia
-	julia.Scratch = s.Scratch
-	return julia.environment(false,
-		"JULIA_DEPOT_PATH="+pathList(s.Env.Depot, depots),
-		"JULIA_LOAD_PATH="+pathList("@", "@stdlib"),
-		"JULIA_NUM_THREADS="+threads, "OPENBLAS_NUM_THREADS="+threads, "OMP_NUM_THREADS="+threads, "MKL_NUM_THREADS="+threads,
-		alignment)
-}
-
-func defaultDepots() string {
-	home, _ := os.UserHomeDir()
-	return pathList(home+string(os.PathSeparator)+".julia", "")
 }
 
 // read passes on the reply lines until the worker ends.
@@ -173,7 +125,7 @@ func (w *Worker) wake() {
 func (w *Worker) Close() {
 	w.stop()
 	if w.forced.Load() {
-		w.spec.warnForced()
+		w.site.warnForced()
 	}
 }
 
@@ -183,7 +135,7 @@ func (w *Worker) stop() {
 	_ = w.requests.Close()
 	select {
 	case <-w.process.done:
-	case <-time.After(w.spec.Grace):
+	case <-time.After(w.site.Grace):
 		w.force()
 	}
 }
@@ -193,11 +145,11 @@ func (w *Worker) force() {
 	w.process.kill()
 }
 
-func (s Spec) warnForced() {
+func (s Site) warnForced() {
 	s.warn(fmt.Sprintf("A worker did not stop within %v (--grace) and was killed, so its cleanup may not have run.", s.Grace))
 }
 
-func (s Spec) warn(text string) {
+func (s Site) warn(text string) {
 	if s.Warn != nil {
 		s.Warn(text)
 	}

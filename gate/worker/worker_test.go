@@ -65,7 +65,7 @@ func started(t testing.TB) (*Worker, *Scratch) {
 	}
 	t.Cleanup(scratch.Remove)
 	root := t.TempDir()
-	w, err := Start(t.Context(), Spec{
+	w, err := Start(t.Context(), Site{
 		Env:     Env{Julia: julia, Project: root, Depot: t.TempDir(), Root: root, Dir: root, Package: "Demo", UUID: testkit.UUID("Demo")},
 		Runtime: runtime.Dir, Scratch: scratch.Dir, Log: filepath.Join(t.TempDir(), "worker.log"), Threads: 1, Grace: time.Minute,
 	}, 1)
@@ -107,7 +107,7 @@ func TestEndlessOutputLeavesABoundedLog(t *testing.T) {
 	w, _ := started(t)
 	eval(t, w, `println("first"); foreach(_ -> write(stdout, zeros(UInt8, 2^20)), 1:200); println("last")`)
 	w.Close()
-	log, err := os.ReadFile(w.spec.Log)
+	log, err := os.ReadFile(w.site.Log)
 	if err != nil || len(log) > maxLogBytes+2*tailBytes || !strings.HasPrefix(string(log), "first\n") || !strings.HasSuffix(string(log), "last\n") {
 		t.Errorf("the log has %d bytes, %v", len(log), err)
 	}

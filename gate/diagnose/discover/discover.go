@@ -44,7 +44,7 @@ func Scan(ctx context.Context, session *suite.Session, formats []suite.Format) (
 			return nil, err
 		}
 	}
-	dir := session.Site.Spec.Env.Dir
+	dir := session.Site.Env.Dir
 	if suite.HoldsFeatures(filepath.Join(dir, suite.FeatureFile)) {
 		d.Warnings = append(d.Warnings, suite.FeatureFile+onlyWrittenOut)
 	}
@@ -67,7 +67,7 @@ func list(ctx context.Context, session *suite.Session, format suite.Format, d *s
 		d.Warnings = append(d.Warnings, format.Entry+onlyWrittenOut)
 		return nil
 	}
-	env := session.Site.Spec.Env
+	env := session.Site.Env
 	listing, err := format.List(ctx, session, env.Dir)
 	if err != nil && ctx.Err() == nil && session.Alive() {
 		d.Warnings, err = append(d.Warnings, fmt.Sprintf("%s cannot be listed: %v", format.Entry, err)), nil
@@ -79,7 +79,7 @@ func list(ctx context.Context, session *suite.Session, format suite.Format, d *s
 }
 
 func scanFile(ctx context.Context, session *suite.Session, name string, d *saved.Discovery) error {
-	env := session.Site.Spec.Env
+	env := session.Site.Env
 	file := filepath.Join(env.Dir, filepath.FromSlash(name))
 	text, err := files.ReadText(file, files.MaxSettingsBytes)
 	if err != nil {
