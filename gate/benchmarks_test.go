@@ -42,6 +42,9 @@ func TestBenchmarkToolsSuites(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			if name != "supplied" {
+				testkit.NeedRealPackage(t, "BenchmarkTools")
+			}
 			project["body"] = state + "slower() = spin(100)"
 			project["benchmark/helper.jl"] = "using Demo: spin\nown(n) = spin(n)"
 			project["benchmark/benchmarks.jl"] = suiteScript + `SUITE["old"] = @benchmarkable 1`

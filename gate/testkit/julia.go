@@ -36,24 +36,6 @@ func Tool(t testing.TB, name string) string {
 	return path
 }
 
-const offersPackage = `using Pkg
-offered = any(r -> any(p -> p.name == ARGS[1], values(r.pkgs)), Pkg.Registry.reachable_registries())
-print(offered)`
-
-var offered memo[string]
-
-// NeedPackage skips the test unless a registry in the depot offers that Julia package.
-func NeedPackage(t testing.TB, name string) {
-	t.Helper()
-	julia := Julia(t)
-	answer := offered.get(t, name, func() (string, error) {
-		return output(exec.Command(julia, "--startup-file=no", "--compile=min", "-O0", "-e", offersPackage, name))
-	})
-	if answer != "true" {
-		t.Skipf("NOT TESTED: no registry in the Julia depot offers %s", name)
-	}
-}
-
 // UUID is the identity that [Package] gives a package of that name.
 func UUID(name string) string {
 	sum := sha256.Sum256([]byte(name))

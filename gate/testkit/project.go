@@ -18,13 +18,20 @@ var startDir, _ = os.Getwd()
 // Root returns the top folder of perfgate's own source.
 func Root(t testing.TB) string {
 	t.Helper()
+	root, err := findRoot()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return root
+}
+
+func findRoot() (string, error) {
 	for dir := startDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			return dir
+			return dir, nil
 		}
 	}
-	t.Fatalf("no go.mod above %s", startDir)
-	return ""
+	return "", fmt.Errorf("no go.mod above %s", startDir)
 }
 
 // CacheDir returns a folder for perfgate's cache that all tests share, from
