@@ -74,8 +74,8 @@ func TestPlots(t *testing.T) {
 	if len(plots) != 4 || plots[0].Name != "changes" || plots[2].Name != "versions" || plots[0].Dark || !plots[1].Dark {
 		t.Fatalf("got %d plots", len(plots))
 	}
-	inOrder(t, string(plots[0].SVG), "#FFFFFF", "group 0/case 1 vs v1.0.0", "% slower")
-	inOrder(t, string(plots[3].SVG), "#0D1117", "v1.2.0", "group 0/case 8")
+	inOrder(t, string(plots[0].SVG), "#ffffff", "group 0/case 1 vs v1.0.0", "% slower")
+	inOrder(t, string(plots[3].SVG), "#0d1117", "v1.2.0", "group 0/case 8")
 	inOrder(t, string(plots[0].SVG), "sans-serif")
 }
 

@@ -60,7 +60,7 @@ func comparisonTable(d *digest.Digest, noun string, keep int, rows []digest.Row)
 		if d.ManyPairs {
 			name += "<br>" + pairCell(c)
 		}
-		if c.Status.Slower() || c.Status == report.StatusImproved {
+		if digest.Moved(c) {
 			moved = "**" + moved + "**"
 		}
 		if picture := bar(c); picture != "" {

@@ -142,7 +142,7 @@ console.log(JSON.stringify(answers));
 func TestMermaidParses(t *testing.T) {
 	t.Parallel()
 	awkward := sample.Pair()
-	for i, name := range []string{"", `"`, "]", "a[1]", "%% x", "same", "same", "1e-9", "title x", "`m`", "#35;", "🙂"} {
+	for i, name := range []string{"", `"`, "]", "a[1]", "%% x", "same", "x", "y", "same", "1e-9", "title x", "`m`", "#35;", "🙂"} {
 		timing(awkward, name, []float64{1e-5, 1.3, 9e4}[i%3]).ID = fmt.Sprint(i)
 	}
 	poisoned := judged(sample.PullRequest())
@@ -151,7 +151,7 @@ func TestMermaidParses(t *testing.T) {
 	for _, r := range []*report.Report{judged(sample.PullRequest()), judged(awkward), poisoned, judged(sample.Release(20, 4)), crowd(100)} {
 		charts = append(charts, regexp.MustCompile("(?s)```mermaid\n(.*?)```").FindStringSubmatch(string(render.Markdown(r)))[1])
 	}
-	inOrder(t, charts[1], `"· (regressed)"`, `"· (regressed) (2)"`)
+	inOrder(t, charts[1], `"same (90,000× slower)"`, `"same (90,000× slower) (2)"`)
 	// The parser must be able to refuse.
 	charts = append(charts, "xychart-beta\n bar [NaN]")
 	input, _ := json.Marshal(charts)
@@ -166,5 +166,16 @@ func TestMermaidParses(t *testing.T) {
 		if (answer == "xychart") != (i < len(charts)-1) {
 			t.Errorf("Mermaid says %s of\n%s", answer, charts[i])
 		}
+	}
+}
+
+func TestChartShowsASmallChangeBesideAHugeOne(t *testing.T) {
+	r := sample.Pair()
+	timing(r, "huge", 22)
+	timing(r, "small", 1.1)
+	_, bars, _ := strings.Cut(string(render.Markdown(judged(r))), "  bar ")
+	var huge, small float64
+	if _, err := fmt.Sscanf(bars, "[%f, %f]", &huge, &small); err != nil || small < huge/6 || small > huge/2 {
+		t.Errorf("the bars are %v and %v long: %v", huge, small, err)
 	}
 }

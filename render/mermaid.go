@@ -19,10 +19,8 @@ func charted(d *digest.Digest, n int) []digest.Row {
 	var rows []digest.Row
 	for _, list := range [][]digest.Row{d.Regressed, d.Accepted, d.Improved, d.Unsettled, d.Unchanged} {
 		for _, c := range digest.Leads(list, len(list)) {
-			moved := c.Status.Slower() || c.Status == report.StatusImproved
-			drawable := c.Ratio != nil && *c.Ratio > 1e-6 && *c.Ratio < 1e6
-			if len(rows) < n && drawable && (moved || c.Metric == report.MetricTime &&
-				!slices.ContainsFunc(rows, func(known digest.Row) bool { return known.WorkloadID == c.WorkloadID })) {
+			known := slices.ContainsFunc(rows, func(known digest.Row) bool { return known.WorkloadID == c.WorkloadID })
+			if len(rows) < n && drawable(c) && (digest.Moved(c) || c.Metric == report.MetricTime && !known) {
 				rows = append(rows, c)
 			}
 		}
@@ -31,56 +29,71 @@ func charted(d *digest.Digest, n int) []digest.Row {
 	return rows
 }
 
-// rowLabel names a row on an axis.
+// rowLabel names a row on an axis, in about so many characters.
 func rowLabel(d *digest.Digest, c digest.Row, length int) string {
-	label := clip(c.Workload, length)
+	rest := ""
 	if c.Metric != report.MetricTime {
-		label += ", " + clip(metricName(c.Metric), 20)
+		rest += ", " + clip(metricName(c.Metric), 16)
 	}
 	if d.ManyPairs {
-		label += " vs " + clip(brief(c.Baseline), 16)
+		rest += " vs " + clip(brief(c.Baseline), 12)
 	}
-	return label
+	return clip(c.Workload, max(length-len(rest), 16)) + rest
 }
 
-// mermaidChart plots ratios as bars, with a line at 1. Mermaid's bars grow from
-// the edge of the plot, so the axis starts at zero to keep their lengths true.
+// mermaidChart gives each change a bar: red for worse, blue for better, and grey
+// for neither. Mermaid has no axis for [stretch], so the labels hold the figures.
 func mermaidChart(d *digest.Digest) string {
 	rows := charted(d, 12)
 	if len(rows) == 0 {
 		return ""
 	}
-	var labels, ratios []string
-	top := 1.0
-	for _, c := range rows {
+	var labels []string
+	var bars [3][]string
+	top := stretch(1.25)
+	for i, c := range rows {
+		label := mermaidText(rowLabel(d, c, 40) + " (" + change(c) + ")")
 		// Mermaid merges bars that have the same label.
-		label := mermaidText(rowLabel(d, c, 32))
-		if c.Status != report.StatusUnchanged {
-			label += " (" + mermaidText(clip(string(c.Status), 12)) + ")"
-		}
 		for n, name := 2, label; slices.Contains(labels, `"`+label+`"`); n++ {
 			label = fmt.Sprintf("%s (%d)", name, n)
 		}
 		labels = append(labels, `"`+label+`"`)
-		ratios = append(ratios, strconv.FormatFloat(*c.Ratio, 'f', 3, 64))
-		top = max(top, *c.Ratio)
+		for colour := range bars {
+			bars[colour] = append(bars[colour], "0")
+		}
+		colour, size := 2, math.Abs(stretch(*c.Ratio))
+		if c.Status.Slower() {
+			colour = 0
+		} else if c.Status == report.StatusImproved {
+			colour = 1
+		}
+		bars[colour][i], top = strconv.FormatFloat(size, 'f', 3, 64), max(top, size)
 	}
-	return Fence("mermaid",
-		fmt.Sprintf(`%%%%{init: {"xyChart": {"width": 760, "height": %d}, "themeVariables": {"xyChart": {"plotColorPalette": "#6e9fdb, #d1242f"}}}}%%%%`, 110+24*len(rows)),
+	lines := []string{
+		fmt.Sprintf(`%%%%{init: {"xyChart": {"width": 760, "height": %d, `, 60+24*len(rows)) +
+			`"yAxis": {"showLabel": false, "showTick": false, "showAxisLine": false}}, ` +
+			`"themeVariables": {"xyChart": {"plotColorPalette": "#d1242f, #6e9fdb, #9198a1"}}}}%%`,
 		"xychart-beta horizontal",
-		`  title "Candidate over baseline"`,
-		"  x-axis ["+strings.Join(labels, ", ")+"]",
-		fmt.Sprintf(`  y-axis "ratio (1 is no change; more time or memory is worse)" 0 --> %.1f`, math.Ceil(top*10.5)/10),
-		"  bar ["+strings.Join(ratios, ", ")+"]",
-		"  line ["+strings.Join(slices.Repeat([]string{"1"}, len(rows)), ", ")+"]")
+		`  title "Size of each change, on a compressed scale"`,
+		"  x-axis [" + strings.Join(labels, ", ") + "]",
+		fmt.Sprintf("  y-axis 0 --> %.2f", top*1.05),
+	}
+	for _, sizes := range bars {
+		lines = append(lines, "  bar ["+strings.Join(sizes, ", ")+"]")
+	}
+	return Fence("mermaid", lines...)
 }
 
 // mermaidText keeps the characters that mean nothing to any version of Mermaid,
 // which has no escape that they all honour.
 func mermaidText(text string) string {
 	text = strings.TrimSpace(strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.L, unicode.N) || strings.ContainsRune(" /_-.,()=+!?…", r) {
+		if unicode.In(r, unicode.L, unicode.N) || strings.ContainsRune(" /_-.,()=+!?…×", r) {
 			return r
+		}
+		if r == '%' {
+			// Two of the usual sign begin a comment.
+			return '％'
 		}
 		return '·'
 	}, text))

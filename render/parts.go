@@ -1,6 +1,8 @@
 package render
 
 import (
+	"slices"
+
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/render/internal/digest"
 )
@@ -48,4 +50,23 @@ type Wording struct{ Change, Interval, Limit, Remark string }
 // WordingOf words a comparison.
 func WordingOf(c *report.Comparison) Wording {
 	return Wording{change(c), interval(c), limit(c), plainVoice.text(remark(c))}
+}
+
+// Pictures is SVG for report.html, in the colours of its style sheet.
+type Pictures struct {
+	// Axis and each Mark fill a box of any size. Together they are the plot of the changes.
+	Axis string
+	Mark func(*report.Comparison) string
+	// Versions is a whole figure, or empty for a run of two targets.
+	Versions string
+}
+
+// PicturesOf draws what [Plots] does, in parts.
+func PicturesOf(d *digest.Digest) Pictures {
+	axis := changesAxis(slices.Concat(d.Regressed, d.Accepted, d.Unsettled, d.Improved, d.Unchanged))
+	p := Pictures{Axis: axis.labels(pageTheme, 0.17), Mark: func(c digest.Row) string { return axis.mark(pageTheme, c) }}
+	for _, f := range versionsFigure(d) {
+		p.Versions = f.svg(pageTheme)
+	}
+	return p
 }

@@ -1,68 +1,93 @@
 package render
 
 import (
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/render/internal/digest"
 )
 
 // changesFigure shows the largest changes with their intervals and limits.
 func changesFigure(d *digest.Digest) []figure {
+	const top, pitch, left, width = 46, 24, 290, 380
 	rows := charted(d, 24)
 	if len(rows) == 0 {
 		return nil
 	}
-	title := "Largest changes, with 95% intervals"
-	return []figure{{"changes", title, vg.Length(84 + 18*len(rows)), func(p *plot.Plot, t theme) {
-		var names plot.ConstantTicks
-		low, high := logRatio(0.94), logRatio(1.06)
+	axis, bottom := changesAxis(rows), top+pitch*len(rows)
+	return []figure{{"changes", "Largest changes, with 95% intervals", bottom + 48, func(t theme) string {
+		picture := svgBox(left, bottom, width, pitch, axis.labels(t, 0.11)) +
+			svgText(left+width/2, bottom+34, "middle", t.dim, "candidate against baseline; the dashed line is the limit")
 		for i, c := range rows {
-			y := float64(-i)
-			names = append(names, plot.Tick{Value: y, Label: rowLabel(d, c, 36)})
-			estimate := plotter.XY{X: logRatio(*c.Ratio), Y: y}
-			span := plotter.XYs{estimate, estimate}
-			if c.Interval != nil {
-				// A bound far beyond its estimate would squeeze every other row.
-				span[0].X, span[1].X = max(logRatio(c.Interval[0]), estimate.X-2), min(logRatio(c.Interval[1]), estimate.X+2)
-			}
-			allowed := logRatio(1 + c.Limit)
-			if c.HigherIsBetter {
-				allowed = -allowed
-			}
-			low, high = min(low, span[0].X, allowed), max(high, span[1].X, allowed)
-			glyph := t.glyph(c.Status)
-			label := &plotter.Labels{Labels: []string{change(c)}, Offset: vg.Point{X: 7, Y: -3}, TextStyle: []draw.TextStyle{p.Y.Tick.Label}}
-			label.XYs = plotter.XYs{{X: max(span[1].X, allowed, 0), Y: y}}
-			label.TextStyle[0].XAlign, label.TextStyle[0].YAlign, label.TextStyle[0].Color = draw.XLeft, draw.YBottom, glyph.Color
-			p.Add(
-				&plotter.Line{XYs: plotter.XYs{{X: allowed, Y: y - 0.5}, {X: allowed, Y: y + 0.5}}, LineStyle: draw.LineStyle{Color: t.dim, Width: 0.6, Dashes: []vg.Length{2, 2}}},
-				&plotter.Line{XYs: span, LineStyle: draw.LineStyle{Color: glyph.Color, Width: 1.5}},
-				&plotter.Scatter{XYs: plotter.XYs{estimate}, GlyphStyle: glyph},
-				label,
-			)
+			y := top + pitch*i
+			_, colour := t.look(c)
+			picture += svgText(left-10, y+pitch/2, "end", t.ink, rowLabel(d, c, 42)) +
+				svgBox(left, y, width, pitch, axis.mark(t, c)) + svgText(left+width+10, y+pitch/2, "start", colour, change(c))
 		}
-		p.Add(&plotter.Line{XYs: plotter.XYs{{Y: 0.5}, {Y: 0.5 - float64(len(rows))}}, LineStyle: draw.LineStyle{Color: t.dim, Width: 0.8}})
-		p.X.Min, p.X.Max = low-(high-low)/30, high+(high-low)/30
-		p.X.Tick.Marker, p.Y.Tick.Marker = plot.TickerFunc(ratioTicks), names
-		p.X.Label.Text = "candidate against baseline (the dashed line is the limit)"
-		p.Y.Width, p.Y.Tick.Length = 0, 0
+		return picture
 	}}}
 }
 
-// glyph tells statuses apart by shape as well as by colour.
-func (t theme) glyph(s report.Status) draw.GlyphStyle {
-	switch s {
-	case report.StatusRegressed, report.StatusSuspected:
-		return draw.GlyphStyle{Color: t.worse, Radius: 4, Shape: draw.PyramidGlyph{}}
-	case report.StatusImproved:
-		return draw.GlyphStyle{Color: t.better, Radius: 3.5, Shape: draw.BoxGlyph{}}
-	case report.StatusUnchanged:
-		return draw.GlyphStyle{Color: t.dim, Radius: 2.5, Shape: draw.CircleGlyph{}}
-	default:
-		return draw.GlyphStyle{Color: t.unsure, Radius: 3.5, Shape: draw.RingGlyph{}}
+// changesAxis holds the rows' estimates and limits, and those of their bounds that are near.
+func changesAxis(rows []digest.Row) ratioAxis {
+	var ratios []float64
+	for _, c := range rows {
+		if !drawable(c) {
+			continue
+		}
+		ratios = append(ratios, *c.Ratio, allowedRatio(c))
+		if c.Interval != nil {
+			ratios = append(ratios, max(c.Interval[0], *c.Ratio/2), min(c.Interval[1], *c.Ratio*2))
+		}
 	}
+	return axisFor(ratios)
+}
+
+func drawable(c digest.Row) bool { return c.Ratio != nil && *c.Ratio > 0 }
+
+func allowedRatio(c digest.Row) float64 {
+	if c.HigherIsBetter {
+		return 1 / (1 + c.Limit)
+	}
+	return 1 + c.Limit
+}
+
+// labels draws a horizontal axis, to fill a box.
+func (a ratioAxis) labels(t theme, gap float64) (picture string) {
+	for _, ratio := range a.ticks(gap) {
+		picture += svgText(a.at(ratio), "50%", "middle", t.dim, tickLabel(ratio))
+	}
+	return picture
+}
+
+// mark draws a row's estimate, interval and limit beside the line of no change, to fill a box.
+func (a ratioAxis) mark(t theme, c digest.Row) string {
+	picture := svgLine(a.at(1), 0, a.at(1), "100%", t.dim)
+	if !drawable(c) {
+		return picture
+	}
+	if c.Gated {
+		at := a.at(allowedRatio(c))
+		picture += svgLine(at, 0, at, "100%", t.dim+";stroke-dasharray:2")
+	}
+	sign, colour := t.look(c)
+	if c.Interval != nil {
+		picture += svgLine(a.at(c.Interval[0]), "50%", a.at(c.Interval[1]), "50%", colour+";stroke-width:2")
+	}
+	return picture + svgSign(a.at(*c.Ratio), "50%", sign, colour)
+}
+
+// look gives no colour to a row that has no part in the verdict.
+func (t theme) look(c digest.Row) (sign, colour string) {
+	sign, colour = signDot, t.dim
+	switch {
+	case c.Status.Slower():
+		sign, colour = signUp, t.worse
+	case c.Status == report.StatusImproved:
+		sign, colour = signDown, t.better
+	case c.Status == report.StatusInconclusive:
+		sign, colour = signDiamond, t.unsure
+	}
+	if !c.Gated {
+		colour = t.dim
+	}
+	return sign, colour
 }

@@ -1,17 +1,10 @@
 package render
 
 import (
-	"bytes"
-	"image/color"
+	"fmt"
+	"html"
 	"math"
 	"slices"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/text"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/render/internal/digest"
@@ -26,27 +19,23 @@ type Plot struct {
 	SVG   []byte
 }
 
-// A theme has the colours of one of GitHub's two.
-type theme struct {
-	dark                       bool
-	paper, ink, rule           color.Color
-	worse, better, unsure, dim color.Color
-}
+// A theme holds colours as CSS writes them.
+type theme struct{ paper, ink, rule, worse, better, unsure, dim string }
 
-func rgb(hex uint32) color.Color {
-	return color.RGBA{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 255}
-}
-
-var themes = []theme{
-	{false, rgb(0xffffff), rgb(0x1f2328), rgb(0xd1d9e0), rgb(0xcf222e), rgb(0x0969da), rgb(0x9a6700), rgb(0x59636e)},
-	{true, rgb(0x0d1117), rgb(0xe6edf3), rgb(0x3d444d), rgb(0xff7b72), rgb(0x58a6ff), rgb(0xd29922), rgb(0x9198a1)},
-}
+var (
+	lightTheme = theme{"#ffffff", "#1f2328", "#d1d9e0", "#cf222e", "#0969da", "#9a6700", "#59636e"}
+	darkTheme  = theme{"#0d1117", "#e6edf3", "#3d444d", "#ff7b72", "#58a6ff", "#d29922", "#9198a1"}
+	// pageTheme follows the style sheet of report.html.
+	pageTheme = theme{
+		"var(--paper)", "var(--ink)", "var(--rule)", "var(--worse)", "var(--better)", "var(--unsure)", "var(--dim)",
+	}
+)
 
 // A figure is a kind of plot, with its data chosen.
 type figure struct {
 	name, title string
-	height      vg.Length
-	draw        func(*plot.Plot, theme)
+	height      int
+	draw        func(theme) string
 }
 
 // Plots draws the pictures for which the report has evidence, each in its light
@@ -55,58 +44,84 @@ func Plots(r *report.Report) []Plot {
 	d := digest.Of(r)
 	var plots []Plot
 	for _, f := range slices.Concat(changesFigure(d), versionsFigure(d)) {
-		for _, t := range themes {
-			plots = append(plots, Plot{f.name, f.title, t.dark, f.svg(t)})
-		}
+		plots = append(plots,
+			Plot{f.name, f.title, false, []byte(f.svg(lightTheme))}, Plot{f.name, f.title, true, []byte(f.svg(darkTheme))})
 	}
 	return plots
 }
 
-func (t theme) style(s *text.Style, size vg.Length) {
-	s.Font, s.Color = font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, t.ink
+func (f figure) svg(t theme) string {
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="800" height="%d" viewBox="0 0 800 %[1]d" `+
+		`font-family="system-ui,Arial,sans-serif" font-size="12">`+
+		`<rect width="100%%" height="100%%" style="fill:%s"/><g font-size="15" font-weight="600">%s</g>%s</svg>`+"\n",
+		f.height, t.paper, svgText(400, 24, "middle", t.ink, f.title), f.draw(t))
 }
 
-func (f figure) svg(t theme) []byte {
-	const width, margin = 600, 10
-	p := plot.New()
-	p.BackgroundColor, p.Title.Text, p.Title.Padding = t.paper, f.title, 8
-	t.style(&p.Title.TextStyle, 11)
-	t.style(&p.Legend.TextStyle, 9)
-	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		t.style(&axis.Label.TextStyle, 9)
-		t.style(&axis.Tick.Label, 9)
-		axis.Color, axis.Tick.Color, axis.Label.Padding = t.rule, t.rule, 4
-	}
-	f.draw(p, t)
-	canvas := vgsvg.New(width, f.height)
-	whole := draw.New(canvas)
-	whole.SetColor(t.paper)
-	whole.Fill(whole.Path())
-	p.Draw(draw.Crop(whole, margin, -margin, margin, -margin))
-	var svg bytes.Buffer
-	// Writing to memory cannot fail.
-	_, _ = canvas.WriteTo(&svg)
-	// Arial has the widths by which the text was laid out, and is everywhere.
-	return bytes.ReplaceAll(svg.Bytes(), []byte(`style="font-family:Liberation Sans;`), []byte(`style="font-family:Liberation Sans,Arial,sans-serif;`))
+// svgText is the only way into a picture for a user's text. A place is in pixels, or a string with a percent sign.
+func svgText(x, y any, anchor, colour, text string) string {
+	return fmt.Sprintf(`<text x="%v" y="%v" dy="0.35em" text-anchor="%s" style="fill:%s">%s</text>`,
+		x, y, anchor, colour, html.EscapeString(plain(text)))
 }
 
-// ratioTicks marks an axis that holds the logarithms of ratios.
-func ratioTicks(low, high float64) []plot.Tick {
-	ticks := []plot.Tick{{Value: 0, Label: "0%"}}
-	for _, ratio := range []float64{1e3, 1e-3, 100, 0.01, 10, 0.1, 2, 0.5, 5, 0.2, 3, 1.5, 0.75, 1.25, 1.1, 0.9, 1.05, 0.95, 1.15, 0.85, 1.02, 0.98, 1e5, 1e-5} {
-		at, label := math.Log(ratio), signedPercent(ratio-1)
-		if ratio >= 2 {
-			label = number(int(ratio)) + "×"
-		} else if ratio < 0.1 {
-			label = "1/" + number(int(math.Round(1/ratio))) + "×"
-		}
-		crowded := slices.ContainsFunc(ticks, func(t plot.Tick) bool { return math.Abs(t.Value-at) < (high-low)/12 })
-		if at >= low && at <= high && !crowded {
-			ticks = append(ticks, plot.Tick{Value: at, Label: label})
+func svgLine(x1, y1, x2, y2 any, style string) string {
+	return fmt.Sprintf(`<line x1="%v" y1="%v" x2="%v" y2="%v" style="stroke:%s"/>`, x1, y1, x2, y2, style)
+}
+
+// svgBox is a frame to which the percentages inside it refer.
+func svgBox(x, y, width, height any, content string) string {
+	return fmt.Sprintf(`<svg x="%v" y="%v" width="%v" height="%v" overflow="visible">%s</svg>`,
+		x, y, width, height, content)
+}
+
+// Signs tell marks apart by shape as well as by colour.
+const (
+	signUp      = "M0-5.5L5 4H-5Z"
+	signDown    = "M0 5.5L5-4H-5Z"
+	signDiamond = "M0-5L5 0L0 5L-5 0Z"
+	signSquare  = "M-3.5-3.5h7v7h-7Z"
+	signDot     = "M-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0"
+)
+
+func svgSign(x, y any, sign, colour string) string {
+	return svgBox(x, y, 1, 1, `<path d="`+sign+`" style="fill:`+colour+`"/>`)
+}
+
+// stretch is the scale of every picture of ratios. It is fine near no change and
+// logarithmic further out, so that one tenfold change does not hide a 5% one.
+func stretch(ratio float64) float64 { return math.Asinh(math.Log(max(1e-6, min(1e6, ratio))) / 0.1) }
+
+// A ratioAxis runs between two stretched ratios.
+type ratioAxis struct{ low, high float64 }
+
+// axisFor holds the ratios, and a change of 6% either way.
+func axisFor(ratios []float64) ratioAxis {
+	ratios = append(ratios, 0.94, 1.06)
+	low, high := stretch(slices.Min(ratios)), stretch(slices.Max(ratios))
+	return ratioAxis{low - (high-low)/20, high + (high-low)/20}
+}
+
+// share is a ratio's place from 0 to 1. One that is off the axis stands at its end.
+func (a ratioAxis) share(ratio float64) float64 {
+	return max(0, min(1, (stretch(ratio)-a.low)/(a.high-a.low)))
+}
+
+func (a ratioAxis) at(ratio float64) string { return fmt.Sprintf("%.1f%%", 100*a.share(ratio)) }
+
+// ticks are round ratios that stand at least a gap apart, as a share of the axis.
+func (a ratioAxis) ticks(gap float64) []float64 {
+	ticks := []float64{1}
+	for _, ratio := range []float64{2, 0.5, 10, 0.1, 100, 0.01, 1.1, 0.9, 1.5, 1.25, 0.75, 1.05, 0.95, 5, 0.2, 1e4} {
+		at := a.share(ratio)
+		if at > 0 && at < 1 && !slices.ContainsFunc(ticks, func(t float64) bool { return math.Abs(a.share(t)-at) < gap }) {
+			ticks = append(ticks, ratio)
 		}
 	}
 	return ticks
 }
 
-// logRatio is finite whatever the ratio.
-func logRatio(ratio float64) float64 { return math.Log(max(1e-6, min(1e6, ratio))) }
+func tickLabel(ratio float64) string {
+	if ratio >= 2 {
+		return number(int(ratio)) + "×"
+	}
+	return signedPercent(ratio - 1)
+}

@@ -9,11 +9,9 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html/template"
-	"io"
 	"io/fs"
 	"strings"
 
-	vegeta "github.com/tsenart/vegeta/v12/lib/plot"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 
@@ -21,7 +19,7 @@ import (
 	"github.com/perfgate-jl/perfgate/render"
 )
 
-//go:embed *.html *.css script/*.js
+//go:embed *.html *.css script/*.js third_party/uplot
 var assets embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{"markdown": markdown}).ParseFS(assets, "*.html"))
@@ -50,17 +48,11 @@ func Report(r *report.Report) ([]byte, error) {
 	}{r, render.PartsOf(r), blocks}); err != nil {
 		return nil, err
 	}
-	// uPlot has no Go module of its own; Vegeta's plot package exports it.
-	library, err := readAll(vegeta.Assets.Open("uPlot.min.js"))
-	if err != nil {
-		return nil, err
-	}
-	style, err := readAll(vegeta.Assets.Open("uPlot.min.css"))
-	if err != nil {
-		return nil, err
-	}
-	return shell(r.Package+": "+string(r.Verdict), template.HTML(body.String()),
-		style+joinAssets("report.css"), library+"\n(() => {\n'use strict';\n"+joinAssets("script/*.js")+"start();\n})();\n")
+	const uplot = "third_party/uplot/"
+	script := "/*\n" + joinAssets(uplot+"LICENSE") + "\n*/\n" + joinAssets(uplot+"*.js") +
+		"\n(() => {\n'use strict';\n" + joinAssets("script/*.js") + "start();\n})();\n"
+	style := joinAssets(uplot+"*.css") + joinAssets("report.css")
+	return shell(r.Package+": "+string(r.Verdict), template.HTML(body.String()), style, script)
 }
 
 // Shell is a page with no script, in the report's style. The body must
@@ -77,15 +69,6 @@ func shell(title string, body template.HTML, style, script string) ([]byte, erro
 		"Style": template.CSS(joinAssets("shell.css") + style), "Script": template.JS(script),
 	})
 	return page.Bytes(), err
-}
-
-func readAll(file io.ReadCloser, err error) (string, error) {
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(file)
-	return string(text), err
 }
 
 // joinAssets reads embedded files, which cannot fail. A browser hashes a script

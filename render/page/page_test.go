@@ -1,6 +1,9 @@
 package page_test
 
 import (
+	"bytes"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -8,6 +11,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/testkit"
 	"github.com/perfgate-jl/perfgate/render"
 	"github.com/perfgate-jl/perfgate/render/internal/sample"
 	"github.com/perfgate-jl/perfgate/render/page"
@@ -114,4 +118,14 @@ func BenchmarkLargeReleaseOpens(b *testing.B) {
 	}
 	b.ReportMetric(total/float64(b.N), "ms-to-usable")
 	b.ReportMetric(float64(len(html))/1e6, "MB")
+}
+
+func TestUPlotIsThatOfItsPackage(t *testing.T) {
+	for _, name := range []string{"LICENSE", "dist/uPlot.iife.min.js", "dist/uPlot.min.css"} {
+		want, _ := os.ReadFile(filepath.Join(testkit.NodeModules(t), "uplot", name))
+		got, err := os.ReadFile(filepath.Join("third_party", "uplot", filepath.Base(name)))
+		if err != nil || !bytes.Equal(got, want) {
+			t.Errorf("%s differs from the package's: %v", name, err)
+		}
+	}
 }

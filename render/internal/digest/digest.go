@@ -102,12 +102,14 @@ func (d *Digest) listFor(c Row) *[]Row {
 func Notable(c Row) bool {
 	switch c.Metric {
 	case report.MetricBytes, report.MetricAllocations, report.MetricGCTime, report.MetricCompileTime:
-		return c.Status.Slower() || c.Status == report.StatusImproved || c.TradeOff ||
-			c.Gated && c.Status != report.StatusUnchanged
+		return Moved(c) || c.TradeOff || c.Gated && c.Status != report.StatusUnchanged
 	default:
 		return true
 	}
 }
+
+// Moved reports whether the evidence shows a change, either way.
+func Moved(c Row) bool { return c.Status.Slower() || c.Status == report.StatusImproved }
 
 // Ordered lists every row, the most important first.
 func (d *Digest) Ordered() []Row {
