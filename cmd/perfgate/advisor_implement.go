@@ -68,7 +68,8 @@ func (v *advisorImplementVerb) Run(ctx context.Context, c *console) error {
 	ended := c.deliver(out, func() (r *report.Report, err error) {
 		fmt.Fprintf(c.Stderr, "Giving a copy of the working tree to %s.\n%s", agent.Destination(), agent.Caveat())
 		proposal, err = agent.Implement(ctx, advisor.Job{
-			Package: settings.Repo, Advice: advice, Protected: []string{settings.Suite, settings.Project},
+			Package: settings.Repo, Advice: advice,
+			Protected: []string{settings.Script, settings.Suite, settings.Project},
 			Proposed: func(p *advisor.Proposal) error {
 				printProposal(c, p)
 				return p.Save(out)
@@ -78,7 +79,7 @@ func (v *advisorImplementVerb) Run(ctx context.Context, c *console) error {
 				_ = os.Unsetenv(agent.KeyVariable())
 				progress := render.NewProgress(c.Stderr, c.Interactive)
 				defer progress.Close()
-				r = gate.Run(ctx, forCopy(*settings, dir, baseline, candidate), progress.Update)
+				r = gate.Run(ctx, settings.ForCopy(dir, out, baseline, candidate), progress.Update)
 				return r
 			},
 		})
@@ -112,22 +113,6 @@ func readyToMeasure(ctx context.Context, settings *config.Settings) error {
 		return err
 	}
 	return folder.Close()
-}
-
-// forCopy turns the user's settings into those that compare two branches of a
-// copy of the package, at dir.
-func forCopy(s config.Settings, dir, baseline, candidate string) *config.Settings {
-	for _, path := range []*string{&s.Suite, &s.Project} {
-		if relative, err := filepath.Rel(s.Repo, *path); err == nil {
-			if _, err := os.Stat(filepath.Join(dir, relative)); err == nil {
-				*path = filepath.Join(dir, relative)
-			}
-		}
-	}
-	s.Repo, s.Out = dir, proposalFolder(&s)
-	s.Revisions = config.Revisions{Baseline: []string{baseline}, Candidate: []string{candidate}, Ignore: s.Ignore}
-	s.Targets, s.Comparisons, s.Accepted = nil, nil, nil
-	return &s
 }
 
 func printProposal(c *console, p *advisor.Proposal) {

@@ -23,11 +23,8 @@ Examples:
 func (v *mergeVerb) Run(c *console) error {
 	shards := make([]*report.Report, len(v.Paths))
 	for i, given := range v.Paths {
-		path, data, err := readSaved(given)
-		if err == nil {
-			shards[i], err = decodeRun(path, data)
-		}
-		if err != nil {
+		var err error
+		if shards[i], err = report.Load(given); err != nil {
 			return err
 		}
 	}

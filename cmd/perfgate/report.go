@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/config"
@@ -14,7 +13,7 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
 	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/perfchecker"
-	"github.com/perfgate-jl/perfgate/gate/policy"
+	"github.com/perfgate-jl/perfgate/gate/rejudge"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/render"
 )
@@ -52,7 +51,11 @@ var savedKinds = []savedKind{
 }
 
 func (v *reportVerb) Run(ctx context.Context, c *console) error {
-	path, data, err := readSaved(v.Path)
+	path, err := savedFile(v.Path)
+	if err != nil {
+		return err
+	}
+	data, err := files.ReadText(path, report.MaxBytes)
 	if err != nil {
 		return err
 	}
@@ -70,14 +73,6 @@ func (v *reportVerb) Run(ctx context.Context, c *console) error {
 	return fmt.Errorf("%s has schema_version %.80q; this perfgate reads %s", path, schema, strings.Join(known, ", "))
 }
 
-// readSaved reads a saved file, which may be given by its folder.
-func readSaved(given string) (path string, data []byte, err error) {
-	if path, err = savedFile(given); err == nil {
-		data, err = files.ReadText(path, report.MaxBytes)
-	}
-	return path, data, err
-}
-
 // savedFile returns path, or the saved file in it if it is a folder.
 func savedFile(path string) (string, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
@@ -93,55 +88,35 @@ func savedFile(path string) (string, error) {
 	return "", fmt.Errorf("%s holds no %s", path, strings.Join(names, " or "))
 }
 
-var savedVerdicts = []report.Verdict{
-	report.VerdictPass, report.VerdictInconclusive, report.VerdictAccepted, report.VerdictNotCompared,
-	report.VerdictRegressed, report.VerdictFailed, report.VerdictError, report.VerdictCancelled,
+func openReport(_ context.Context, c *console, v *reportVerb, path string, _ []byte) error {
+	return v.reopen(c, rejudge.Run, path)
 }
 
-func decodeRun(path string, data []byte) (*report.Report, error) {
-	r, err := report.Decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if !slices.Contains(savedVerdicts, r.Verdict) {
-		return nil, fmt.Errorf("%s is not a whole report: its verdict is %.80q", path, r.Verdict)
-	}
-	return r, nil
+func openBundle(_ context.Context, c *console, v *reportVerb, path string, _ []byte) error {
+	return v.reopen(c, rejudge.Bundle, filepath.Dir(path))
 }
 
-func openReport(_ context.Context, c *console, v *reportVerb, path string, data []byte) error {
-	r, err := decodeRun(path, data)
+func openNewestBundle(_ context.Context, c *console, v *reportVerb, path string, _ []byte) error {
+	dir, err := perfchecker.NewestBundle(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
-	changed, err := c.amendPolicy(r)
-	if err != nil {
-		return err
-	}
-	if changed {
-		policy.Judge(r)
-	}
-	return v.present(c, r)
+	return v.reopen(c, rejudge.Bundle, dir)
 }
 
-// amendPolicy puts the flags' policy over the report's own.
-func (c *console) amendPolicy(r *report.Report) (changed bool, err error) {
+type opener func(path string, flags *config.Settings) (*report.Report, error)
+
+// reopen presents what open makes of a path under the flags' policy.
+func (v *reportVerb) reopen(c *console, open opener, path string) error {
 	settings, err := config.FromFlags(c.Line)
 	if err != nil {
-		return false, err
+		return err
 	}
-	// Strictness decides between accepted and inconclusive, besides the exit status.
-	if settings.Source("strict") != config.SourceDefault && settings.Strict != r.Policy.Strict {
-		r.Policy.Strict, changed = settings.Strict, true
+	r, err := open(path, settings)
+	if err != nil {
+		return err
 	}
-	rules := settings.Policy().Rules
-	for _, rule := range rules {
-		if rule.Workload != "" && !slices.ContainsFunc(r.Workloads, func(w report.Workload) bool { return rule.Selects(&w) }) {
-			r.Notes = append(r.Notes, fmt.Sprintf("The pattern %q matches no workload of this run.", rule.Workload))
-		}
-	}
-	r.Policy.Rules, r.Run.Flags = append(r.Policy.Rules, rules...), append(r.Run.Flags, settings.Flags()...)
-	return changed || len(rules) > 0, nil
+	return v.present(c, r)
 }
 
 // present prints a report, writes it to --out and ends with its exit status.

@@ -81,6 +81,8 @@ func speed(r *report.Report) Finding {
 	switch counts := r.Counts(); {
 	case counts.ByStatus[report.StatusRegressed] > 0:
 		return no("%s regressed", workloads(counts.ByStatus[report.StatusRegressed]))
+	case counts.ByStatus[report.StatusSuspected] > 0:
+		return no("%s seemed far slower when time ran out", workloads(counts.ByStatus[report.StatusSuspected]))
 	case len(faster) > 0:
 		return yes("%s got faster; %d of %d were settled, and none regressed", workloads(len(faster)), counts.Settled, counts.Gated)
 	case counts.Settled < counts.Gated:

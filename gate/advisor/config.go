@@ -66,7 +66,7 @@ var (
 func defaults() *Config {
 	return &Config{
 		protocol: protocolCompletions, model: "local", timeout: 90, maxTokens: 512, maxEvidenceChars: 12_000,
-		mcpVersion: mcpVersions[0], mcpResponse: "text", mcpPromptArgument: "prompt",
+		mcpResponse: "text", mcpPromptArgument: "prompt",
 	}
 }
 
@@ -180,7 +180,8 @@ func (c *Config) validate() error {
 		{c.isProgram() || len(c.command) == 0, "command is only for the protocols command and mcp_stdio"},
 		{!c.isProgram() || c.endpoint == "", "protocol " + c.protocol + " takes command, not endpoint"},
 		{!c.isMCP() || toolName.MatchString(c.mcpTool), "mcp_tool must name a tool, in up to 128 letters, digits, _, . and -"},
-		{slices.Contains(mcpVersions, c.mcpVersion), "mcp_version must be " + strings.Join(mcpVersions, " or ")},
+		{c.mcpVersion == "" || slices.Contains(mcpVersions, c.mcpVersion),
+			"mcp_version must be " + strings.Join(mcpVersions, " or ")},
 		{c.mcpResponse == "text" || c.mcpResponse == "structured", "mcp_response must be text or structured"},
 		{c.mcpPromptArgument != "", "mcp_prompt_argument must not be blank"},
 		{c.mcpPromptArgument != c.mcpWorkspaceArgument, "mcp_prompt_argument and mcp_workspace_argument must differ"},

@@ -124,9 +124,23 @@ func TestMCPFailures(t *testing.T) {
 	})
 }
 
-func TestMCPIsNeverDowngraded(t *testing.T) {
+func TestMCPAgreesOnTheNewestRevisionThatBothSpeak(t *testing.T) {
+	for version, stateless := range map[string]bool{"2026-07-28": true, "2025-11-25": false} {
+		s := serveTools(t, mcp.StreamableHTTPOptions{Stateless: stateless})
+		c := configure(t, object{"protocol": "mcp_http", "endpoint": s.URL, "mcp_tool": "cards", "mcp_response": "structured"})
+		wantGoodCards(t, c.Narrate(t.Context(), advice))
+		for _, request := range s.requests() {
+			// Only the newer revision repeats itself in every request.
+			if strings.Contains(request.body, "tools/call") && strings.Contains(request.body, "2026-07-28") != stateless {
+				t.Errorf("a server of %s was sent %s", version, request.body)
+			}
+		}
+	}
+}
+
+func TestMCPIsNeverDowngradedFromANamedRevision(t *testing.T) {
 	s := serveTools(t, mcp.StreamableHTTPOptions{})
-	c := configure(t, object{"protocol": "mcp_http", "endpoint": s.URL, "mcp_tool": "cards"})
+	c := configure(t, object{"protocol": "mcp_http", "endpoint": s.URL, "mcp_tool": "cards", "mcp_version": "2026-07-28"})
 	wantFallback(t, c.Narrate(t.Context(), advice), StatusError, "the server speaks MCP 2025-11-25, and mcp_version is 2026-07-28")
 	for _, request := range s.requests() {
 		if strings.Contains(request.body, "tools/call") {

@@ -20,7 +20,7 @@ func shell(script string, args ...string) object {
 }
 
 func TestACommandGetsTheRequestAndNoJobCredentials(t *testing.T) {
-	for _, name := range []string{"GITHUB_TOKEN", "INPUT_TOKEN", "ACTIONS_RUNTIME_TOKEN", "MY_LLM"} {
+	for _, name := range []string{"GITHUB_TOKEN", "INPUT_TOKEN", "ACTIONS_RUNTIME_TOKEN", "AWS_SECRET", "MY_LLM"} {
 		t.Setenv(name, "value-of-"+name)
 	}
 	saved := filepath.Join(t.TempDir(), "saved")

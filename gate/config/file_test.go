@@ -104,6 +104,9 @@ var badFiles = map[string]string{
 	"[[accept]]\nup-to = '5%'":               "it needs a reason",
 	"[[accept]]\nup-to = 30\nreason = 'x'":   `perfgate.toml:2: [[accept]]: up-to: "30" is ambiguous`,
 	"[[comparison]]\nname = 'x'":             "it needs baselines",
+	"[[accept]]\nworkload = ''":              "perfgate.toml:2: [[accept]]: workload: it is empty",
+	"[[accept]]\ntag = ' '":                  "tag: it is empty",
+	"[[accept]]\nmetric = ''":                "metric: it is empty",
 	"[[target]]\nlabel = 'x'":                "it needs a revision",
 	"[[provider]]\nname='a'\ncommand = 'sh'": "as an array",
 

@@ -15,6 +15,7 @@ type selection struct {
 	Workloads     []string `json:"workloads"`
 	Baselines     []string `json:"baselines"`
 	Candidates    []string `json:"candidates"`
+	References    []string `json:"references"`
 }
 
 // applySelection reads the saved selection. Its targets outrank those of
@@ -35,14 +36,17 @@ func (s *Settings) applySelection() error {
 		return fmt.Errorf("%s: schema_version is %.80q, and a selection has %q", s.Selection, saved.SchemaVersion, SelectionVersion)
 	}
 	// A misspelt key would quietly widen the selection.
-	if err := files.CheckJSONKeys(data, []string{"schema_version", "workloads", "baselines", "candidates"}); err != nil {
+	keys := []string{"schema_version", "workloads", "baselines", "candidates", "references"}
+	if err := files.CheckJSONKeys(data, keys); err != nil {
 		return fmt.Errorf("%s: %w", s.Selection, err)
 	}
 	if saved.Workloads != nil && len(saved.Workloads) == 0 {
 		return fmt.Errorf("%s selects no workloads; leave the key out to select all", s.Selection)
 	}
 	s.SelectedIDs = saved.Workloads
-	for name, targets := range map[string][]string{"baseline": saved.Baselines, "candidate": saved.Candidates} {
+	for name, targets := range map[string][]string{
+		"baseline": saved.Baselines, "candidate": saved.Candidates, "reference": saved.References,
+	} {
 		if len(targets) == 0 || s.given[name].direct() {
 			continue
 		}

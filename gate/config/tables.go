@@ -148,6 +148,11 @@ func (s *Settings) addRule(r *row) {
 
 func (s *Settings) addAcceptance(r *row) {
 	accept := report.Acceptance{Selector: r.selector(), Reason: strings.TrimSpace(read(r, "reason", text))}
+	// An empty one would select everything, and is more likely a template that was not filled in.
+	for _, key := range withSelector("metric") {
+		word, given := r.values[key].(string)
+		r.fail(key, require(!given || strings.TrimSpace(word) != "", "it is empty; to accept all, leave the key out"))
+	}
 	var err error
 	if name := read(r, "metric", text); name != "" {
 		accept.Metric, err = parseMetric(name)

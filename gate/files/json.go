@@ -20,6 +20,8 @@ const (
 	maxJSONEntries = 1_000_000
 	maxJSONObjects = 2_000_000
 	maxJSONValues  = 20_000_000
+	// maxJSONBlanks bounds the entries of arrays that are {}, which cost the most for their size.
+	maxJSONBlanks = 10_000
 )
 
 // DecodeJSON decodes a file's [Text] into v. An error names the line, or the
@@ -49,8 +51,19 @@ func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:max(offs
 func scanJSON(text []byte, outermost func(rest []byte)) (at int, err error) {
 	// commas are counted for each array or object that is open.
 	var commas [maxJSONDepth + 1]int
-	depth, objects, values := 0, 0, 0
+	depth, objects, values, blanks := 0, 0, 0, 0
+	// recent holds the last three bytes that are neither space nor inside a string.
+	var recent [3]byte
 	for i := 0; i < len(text); i++ {
+		if text[i] <= ' ' {
+			continue
+		}
+		recent = [3]byte{recent[1], recent[2], text[i]}
+		if recent[0] != ':' && recent[1] == '{' && recent[2] == '}' {
+			if blanks++; blanks > maxJSONBlanks {
+				return i, fmt.Errorf("more empty objects than the limit of %d", maxJSONBlanks)
+			}
+		}
 		switch text[i] {
 		case '"':
 			if depth == 1 {

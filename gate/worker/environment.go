@@ -16,19 +16,21 @@ var (
 	networkName = regexp.MustCompile(`(?i)^(SSH_AUTH_SOCK|SSH_(PUB_)?KEY_PATH|JULIA_PKG_SERVER|(HTTPS?|ALL)_PROXY)$`)
 )
 
+// IsSecret reports whether a variable looks like a credential, or is one through which
+// a CI job is steered. With network, those that reaching a server takes are not.
+func IsSecret(name, value string, network bool) bool {
+	if network && networkName.MatchString(name) {
+		return false
+	}
+	return secretName.MatchString(name) || secretValue.MatchString(value)
+}
+
 // environment is this process's own, less the secrets, plus vars.
 func (j Julia) environment(network bool, vars ...string) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
-		switch {
-		case name == "JULIA_PROJECT" || slices.ContainsFunc(j.Withhold, func(held string) bool {
-			return value != "" && value == os.Getenv(held)
-		}):
-			return true
-		case network && networkName.MatchString(name):
-			return false
-		}
-		return secretName.MatchString(name) || secretValue.MatchString(value)
+		withheld := slices.ContainsFunc(j.Withhold, func(held string) bool { return value != "" && value == os.Getenv(held) })
+		return name == "JULIA_PROJECT" || withheld || IsSecret(name, value, network)
 	})
 	if j.Scratch != "" {
 		env = append(env, temporary(j.Scratch)...)

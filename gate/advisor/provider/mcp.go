@@ -20,7 +20,7 @@ const maxToolPages = 32
 // MCP calls one tool of a Model Context Protocol server.
 type MCP struct {
 	Server
-	// Version is the protocol revision. No other is accepted.
+	// Version is the protocol revision. When it is empty, the newest that both ends speak is agreed on.
 	Version string
 	Tool    string
 	// PromptArgument and WorkspaceArgument name the tool's parameters that
@@ -138,7 +138,7 @@ func (m MCP) Check(ctx context.Context) (names []string, err error) {
 	return names, err
 }
 
-// connect runs use in a session of exactly the configured revision.
+// connect runs use in a session, which is of exactly the configured revision if there is one.
 func (m MCP) connect(ctx context.Context, use func(*mcp.ClientSession, map[string]*mcp.Tool) error) error {
 	// With no capabilities, a server can ask for no roots, samples or input.
 	client := mcp.NewClient(&mcp.Implementation{Name: "perfgate", Version: "1"}, &mcp.ClientOptions{
@@ -152,7 +152,7 @@ func (m MCP) connect(ctx context.Context, use func(*mcp.ClientSession, map[strin
 		}
 		defer func() { _ = session.Close() }()
 		// The library takes the revision as a ceiling, and settles for an older one.
-		if agreed := session.InitializeResult().ProtocolVersion; agreed != m.Version {
+		if agreed := session.InitializeResult().ProtocolVersion; m.Version != "" && agreed != m.Version {
 			return fmt.Errorf("the server speaks MCP %s, and mcp_version is %s", agreed, m.Version)
 		}
 		tools, err := listTools(ctx, session)

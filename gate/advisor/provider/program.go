@@ -48,20 +48,16 @@ func (p Program) prepare(ctx context.Context) (*process, error) {
 		child.Dir, child.scratch = scratch, scratch
 	}
 	child.Env = slices.DeleteFunc(child.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return name != p.KeyVariable && withheld(name)
+		name, value, _ := strings.Cut(entry, "=")
+		return name != p.KeyVariable && (worker.IsSecret(name, value, true) || slices.Contains(gitPlaces, name))
 	})
 	child.Stderr = &child.stderr
 	child.WaitDelay = exitGrace
 	return child, nil
 }
 
-// withheld reports whether a variable is a credential of the CI job, or would
-// point Git at the user's repository.
-func withheld(name string) bool {
-	return strings.HasPrefix(name, "INPUT_") || strings.HasPrefix(name, "ACTIONS_") ||
-		slices.Contains([]string{"GITHUB_TOKEN", "GH_TOKEN", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}, name)
-}
+// gitPlaces are the variables that would point Git at the user's repository.
+var gitPlaces = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}
 
 func (p *process) start() (err error) {
 	if p.endGroup, err = worker.StartGroup(p.Cmd); err != nil {
