@@ -19,7 +19,7 @@ func TestDecodeJSONNamesTheCause(t *testing.T) {
 		"not UTF-8":                       "{\"names\": [\"gr\xf6\xdfe\"]}",
 		"line 2: nested deeper":           "\n" + strings.Repeat("[", 101),
 		"in one array or object than the": list("0", 1_000_001),
-		"more objects than":               list(list("{}", 1000), 2001),
+		"more objects than":               list(list(`{"a":{}}`, 1000), 2001),
 		"more values than":                list(list("0", 10_000), 2001),
 	} {
 		var into struct{ Names []string }
