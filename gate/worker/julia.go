@@ -26,7 +26,11 @@ type Julia struct {
 	Scratch string
 }
 
-const oldestMinor = 10
+// The versions of Julia that perfgate is written for are 1.oldestMinor to 1.NewestMinor.
+const (
+	oldestMinor = 10
+	NewestMinor = 13
+)
 
 var versionLine = regexp.MustCompile(`version (1\.(\d+)\.\d+\S*)`)
 
@@ -54,7 +58,17 @@ func Find(ctx context.Context, exe string) (Julia, error) {
 	if julia.Minor() < oldestMinor {
 		return Julia{}, fmt.Errorf("%s is Julia %s, and perfgate needs 1.%d or later", path, julia.Version, oldestMinor)
 	}
+	julia.Exe = julia.pastLauncher(ctx)
 	return julia, nil
+}
+
+// Caveat is a sentence for the report of a run on a Julia that is newer than any known, and otherwise empty.
+func (j Julia) Caveat() string {
+	if j.Minor() <= NewestMinor {
+		return ""
+	}
+	return fmt.Sprintf("Julia %s is newer than 1.%d, the last that this perfgate is written for. "+
+		"If the check fails for no cause of the package's, use a newer perfgate or an older Julia.", j.Version, NewestMinor)
 }
 
 // Minor is the second part of the version: 10 for Julia 1.10.4.
