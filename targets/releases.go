@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
-
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/version"
 	"github.com/perfgate-jl/perfgate/targets/internal/git"
 	"github.com/perfgate-jl/perfgate/targets/internal/registry"
 )
@@ -37,17 +36,17 @@ func (s *Store) Releases(ctx context.Context) ([]Release, error) {
 }
 
 // release finds one version, or with an empty one the highest.
-func (s *Store) release(ctx context.Context, version string) (Revision, error) {
+func (s *Store) release(ctx context.Context, number string) (Revision, error) {
 	releases, err := s.allReleases(ctx)
 	for _, release := range slices.Backward(releases) {
-		if version == "" || release.Version == version {
+		if number == "" || release.Version == number {
 			return release.Revision, nil
 		}
 	}
-	if version != "" {
+	if number != "" {
 		// A version that is tagged and not yet registered can still be named.
-		if tagged, _ := s.taggedReleases(ctx); tagged[version].Commit != "" {
-			return tagged[version], nil
+		if tagged, _ := s.taggedReleases(ctx); tagged[number].Commit != "" {
+			return tagged[number], nil
 		}
 	}
 	return Revision{}, cmp.Or(err, ErrNoRelease)
@@ -59,16 +58,19 @@ func (s *Store) allReleases(ctx context.Context) ([]Release, error) {
 	}
 	found, err := s.taggedReleases(ctx)
 	if s.own != nil {
-		if entry := registry.Find(s.own.Name, s.own.UUID); entry != nil {
+		switch entry, readErr := registry.Find(ctx, s.own.Name, s.own.UUID); {
+		case entry != nil:
 			found, err = s.registeredReleases(ctx, entry, found), ctx.Err()
+		case readErr != nil:
+			err = readErr
 		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the releases: %w", err)
 	}
 	s.releases = []Release{}
-	for _, version := range slices.SortedFunc(maps.Keys(found), compareVersions) {
-		s.releases = append(s.releases, Release{Version: version, Revision: found[version]})
+	for _, number := range slices.SortedFunc(maps.Keys(found), version.CompareBuilds) {
+		s.releases = append(s.releases, Release{Version: number, Revision: found[number]})
 	}
 	return s.releases, nil
 }
@@ -76,21 +78,21 @@ func (s *Store) allReleases(ctx context.Context) ([]Release, error) {
 // registeredReleases trusts a tag only if it has the registered content.
 func (s *Store) registeredReleases(ctx context.Context, entry *registry.Package, tagged map[string]Revision) map[string]Revision {
 	found := map[string]Revision{}
-	for version, registered := range entry.Versions {
-		if registered.Yanked || plainVersion(version) != version {
+	for number, registered := range entry.Versions {
+		if registered.Yanked || version.Stable(number) != number {
 			continue
 		}
-		revision, ok := tagged[version]
+		revision, ok := tagged[number]
 		if !ok || s.repo.Subtree(ctx, revision.Tree, s.Subdir()) != registered.Tree {
-			revision = asRelease(Revision{Tree: registered.Tree, registered: cmp.Or(entry.Repo, s.Root())}, version)
+			revision = asRelease(Revision{Tree: registered.Tree, registered: cmp.Or(entry.Repo, s.Root())}, number)
 		}
-		found[version] = revision
+		found[number] = revision
 	}
 	return found
 }
 
-func asRelease(revision Revision, version string) Revision {
-	revision.Label, revision.Kind, revision.Version = "v"+version, report.TargetRelease, version
+func asRelease(revision Revision, number string) Revision {
+	revision.Label, revision.Kind, revision.Version = "v"+number, report.TargetRelease, number
 	return revision
 }
 
@@ -114,11 +116,11 @@ func (s *Store) taggedReleases(ctx context.Context) (map[string]Revision, error)
 		return nil, err
 	}
 	found := map[string]Revision{}
-	for version, tag := range tags {
+	for number, tag := range tags {
 		commit, ok := commits[tag]
-		revision := asRelease(fromCommit(commit, ""), version)
-		if ok && (!shared || s.declaredVersion(ctx, revision) == version) {
-			found[version] = revision
+		revision := asRelease(fromCommit(commit, ""), number)
+		if ok && (!shared || s.declaredVersion(ctx, revision) == number) {
+			found[number] = revision
 		}
 	}
 	return found, ctx.Err()
@@ -129,10 +131,10 @@ func (s *Store) taggedReleases(ctx context.Context) (map[string]Revision, error)
 func (s *Store) versionTags(all []string) (tags map[string]string, shared bool) {
 	named, plain := map[string]string{}, map[string]string{}
 	for _, tag := range slices.Sorted(slices.Values(all)) {
-		if version := plainVersion(tag); version != "" {
-			plain[version] = tag
+		if number := version.Stable(tag); number != "" {
+			plain[number] = tag
 		} else if s.own != nil && strings.HasPrefix(tag, s.own.Name+"-") {
-			named[plainVersion(tag[len(s.own.Name)+1:])] = tag
+			named[version.Stable(tag[len(s.own.Name)+1:])] = tag
 		}
 	}
 	delete(named, "")
@@ -160,18 +162,4 @@ func (s *Store) declaredVersion(ctx context.Context, revision Revision) string {
 		return file.Version
 	}
 	return ""
-}
-
-// plainVersion is 1.2.0 for v1.2.0 or 1.2.0, and "" for what is no release's name.
-func plainVersion(name string) string {
-	name = strings.TrimPrefix(name, "v")
-	if version, err := semver.StrictNewVersion(name); err != nil || version.Prerelease() != "" {
-		return ""
-	}
-	return name
-}
-
-// compareVersions orders builds too, as Julia does: 1.0.0, 1.0.0+2, 1.0.0+10.
-func compareVersions(a, b string) int {
-	return cmp.Or(semver.MustParse(a).Compare(semver.MustParse(b)), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }

@@ -1,6 +1,8 @@
 package targets_test
 
 import (
+	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -65,6 +67,7 @@ func TestReleasesFromARegistry(t *testing.T) {
 	s := readOnly(t, shallow)
 	equal(t, "releases", s.releases(), []string{"0.9.0", "1.0.0", "1.1.0", "1.2.0"})
 	equal(t, "latest", s.resolve("latest-release").Commit, upstream.Git("rev-parse", "v1.2.0"))
+	equal(t, "its subject", s.resolve("latest-release").Subject, "1.2.0")
 	equal(t, "untagged", s.checkout("v1.0.0").Version, "1.0.0")
 	equal(t, "wrongly tagged", s.checkout("1.1.0").Version, "1.1.0")
 	_, err := s.Checkout(t.Context(), s.resolve("0.9.0"), targets.Overlay{})
@@ -79,4 +82,11 @@ func TestReleasesFromARegistry(t *testing.T) {
 	testkit.WriteFiles(t, other.dir, tree{"registries/Local.toml": `path = "Local.tar.gz"`})
 	packed.Git("archive", "--output", filepath.Join(other.dir, "registries", "Local.tar.gz"), "HEAD")
 	equal(t, "releases in a tarball", readOnly(t, shallow).releases(), s.releases())
+
+	// From Julia 1.13 on, it is compressed with zstd.
+	tarball := filepath.Join(other.dir, "registries", "Local.tar")
+	check(t, os.Remove(tarball+".gz"))
+	packed.Git("archive", "--output", tarball, "HEAD")
+	check(t, exec.Command(testkit.Tool(t, "zstd"), "--quiet", "--rm", tarball).Run())
+	equal(t, "releases in a zstd tarball", readOnly(t, shallow).releases(), s.releases())
 }

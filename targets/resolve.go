@@ -8,7 +8,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/perfgate-jl/perfgate/gate/gitcmd"
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/version"
 	"github.com/perfgate-jl/perfgate/targets/internal/git"
 )
 
@@ -40,7 +42,7 @@ var (
 func (s *Store) Resolve(ctx context.Context, name string) (Revision, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	label := git.Redact(name)
+	label := gitcmd.Redact(name)
 	if parts := labelled.FindStringSubmatch(name); parts != nil {
 		// A branch's own name may hold an equals sign.
 		if _, err := s.repo.Local(ctx, name); errors.Is(err, git.ErrUnknown) {
@@ -49,7 +51,7 @@ func (s *Store) Resolve(ctx context.Context, name string) (Revision, error) {
 	}
 	revision, err := s.resolve(ctx, name)
 	if err != nil {
-		return Revision{}, fmt.Errorf("cannot resolve %q: %w", git.Redact(name), err)
+		return Revision{}, fmt.Errorf("cannot resolve %q: %w", gitcmd.Redact(name), err)
 	}
 	revision.Label = label
 	return revision, nil
@@ -64,10 +66,10 @@ func (s *Store) resolve(ctx context.Context, name string) (Revision, error) {
 	case name == "" || strings.HasPrefix(name, "-"):
 		return Revision{}, git.ErrUnknown
 	}
-	version := plainVersion(name)
+	number := version.Stable(name)
 	// In a subfolder, the tag v1.2.0 is more likely another package's.
-	if version != "" && s.Subdir() != "" {
-		if revision, err := s.release(ctx, version); err == nil {
+	if number != "" && s.Subdir() != "" {
+		if revision, err := s.release(ctx, number); err == nil {
 			return revision, nil
 		}
 	}
@@ -75,8 +77,8 @@ func (s *Store) resolve(ctx context.Context, name string) (Revision, error) {
 	if !errors.Is(err, git.ErrUnknown) {
 		return fromCommit(commit, ""), err
 	}
-	if version != "" {
-		return s.release(ctx, version)
+	if number != "" {
+		return s.release(ctx, number)
 	}
 	source := ""
 	if parts := elsewhere.FindStringSubmatch(name); parts != nil {
@@ -91,7 +93,8 @@ func (s *Store) resolve(ctx context.Context, name string) (Revision, error) {
 // fromCommit labels a commit by its short hash unless it is given a label.
 func fromCommit(commit git.Commit, label string) Revision {
 	label = cmp.Or(label, fmt.Sprintf("%.12s", commit.Hash))
-	return Revision{Target: report.Target{Label: label, Kind: report.TargetCommit, Commit: commit.Hash}, Tree: commit.Tree}
+	target := report.Target{Label: label, Kind: report.TargetCommit, Commit: commit.Hash, Subject: commit.Subject}
+	return Revision{Target: target, Tree: commit.Tree}
 }
 
 func (s *Store) workingTree(ctx context.Context) (Revision, error) {
@@ -100,7 +103,7 @@ func (s *Store) workingTree(ctx context.Context) (Revision, error) {
 		return Revision{}, err
 	}
 	revision := fromCommit(head, report.WorkingTree)
-	revision.Kind, revision.Dirty = report.TargetWorkingTree, dirty
+	revision.Kind, revision.Dirty, revision.Subject = report.TargetWorkingTree, dirty, ""
 	if dirty || head.Hash == "" {
 		revision.Tree = listing.Digest()
 		s.edited[revision.Tree] = listing

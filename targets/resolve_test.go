@@ -28,9 +28,15 @@ func TestNamesMeanWhatTheyMeanToGit(t *testing.T) {
 		"HEAD": third, "@": third, "main~2": first, "HEAD@{1}": second, "inner": first, "outer": first, ":/second": second,
 		first[:7]: second, first[:9]: first, "a=b": second, "team/work@home": first,
 	}) {
-		equal(t, name, s.resolve(name).Target, report.Target{Label: name, Kind: report.TargetCommit, Commit: want})
+		equal(t, name, s.resolve(name).Target, report.Target{
+			Label: name, Kind: report.TargetCommit, Commit: want,
+			Subject: repo.Git("log", "-1", "--format=%s", want),
+		})
 	}
-	equal(t, "labelled", s.resolve("old=main~2").Target, report.Target{Label: "old", Kind: report.TargetCommit, Commit: first})
+	equal(t, "labelled", s.resolve("old=main~2").Target, report.Target{
+		Label: "old", Kind: report.TargetCommit, Commit: first,
+		Subject: repo.Git("log", "-1", "--format=%s", first),
+	})
 	for _, name := range []string{"", "HEAD^{tree}", "HEAD:mark", "main@{u}", "main~1..main", "^main", "HEAD~3", "HEAD^2", "--all", "nothing", "v9.0.0", "latest-release"} {
 		if revision, err := s.Resolve(t.Context(), name); err == nil {
 			t.Errorf("%q resolved to %s", name, revision.Commit)

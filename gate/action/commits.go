@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/version"
 	"github.com/perfgate-jl/perfgate/targets"
 )
 
@@ -154,17 +155,21 @@ func releaseBefore(ctx context.Context, store *targets.Store, candidate targets.
 	if err != nil {
 		return targets.Revision{}, err
 	}
-	version := tagVersion(tag)
-	if version == nil {
-		version = tagVersion(store.Version(ctx, candidate))
-	}
+	tagged := version.InTag(tag)
+	own := cmp.Or(tagged, version.Release(store.Version(ctx, candidate)))
 	for _, release := range slices.Backward(releases) {
-		released := tagVersion(release.Version)
+		order := version.Compare(release.Version, own)
 		// A tag that is no version may lie after the release that its project file names.
-		older := version == nil || released.LessThan(version) || tagVersion(tag) == nil && released.Equal(version)
+		older := own == "" || order < 0 || tagged == "" && order == 0
 		if older && release.Commit != candidate.Commit {
 			return release.Revision, nil
 		}
 	}
 	return targets.Revision{}, errNoRelease
+}
+
+// bumpsVersion reports whether a change raises the package's version.
+func bumpsVersion(ctx context.Context, store *targets.Store, c change) bool {
+	before, after := store.Version(ctx, c.baseline), store.Version(ctx, c.candidate)
+	return version.Valid(before) && version.Compare(before, after) < 0
 }

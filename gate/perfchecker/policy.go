@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
-
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/version"
 )
 
 // Target is a named Git revision, from a suite or from saved configuration.
@@ -28,10 +27,10 @@ type Target struct {
 func CheckTargets(targets []Target) error {
 	seen := map[[2]string]bool{}
 	for i, t := range targets {
-		switch _, err := semver.NewVersion(cmp.Or(t.Version, "0")); {
+		switch {
 		case strings.TrimSpace(t.Label) == "" || strings.TrimSpace(t.Revision) == "":
 			return fmt.Errorf("target %d needs a label and a revision", i+1)
-		case err != nil:
+		case t.Version != "" && !version.Valid(t.Version):
 			return fmt.Errorf("the compatibility_version of the target %q is %q, not a version", t.Label, t.Version)
 		case seen[[2]string{t.Package, t.Label}]:
 			return fmt.Errorf("the target label %q is used twice", t.Label)

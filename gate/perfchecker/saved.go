@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/gate/version"
 )
 
 const savedVersion = "perfchecker-ui-config/1"
@@ -164,8 +165,8 @@ const (
 )
 
 // earlierLabels yields the labels that a package now at that version may have had, the newest first.
-func earlierLabels(version string) iter.Seq[string] {
-	now := parseVersion(version)
+func earlierLabels(current string) iter.Seq[string] {
+	now := version.Parse(current)
 	return func(yield func(string) bool) {
 		minors, patches := int(min(now.Minor(), 10*searchedMinors)), int(min(max(now.Patch(), searchedPatches), 10*searchedPatches))
 		for back := range min(now.Major(), searchedMajors) + 1 {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
+	"github.com/perfgate-jl/perfgate/gate/version"
 )
 
 // The profiles, which say how many past releases a run measures.
@@ -19,30 +19,11 @@ const (
 // recentReleases is how many the release profile takes when nothing names any.
 const recentReleases = 5
 
-// parseVersion reads a version as Julia prints it, where 1.2.0- comes before
-// every pre-release. A package with no version is at 0.0.0.
-func parseVersion(text string) *semver.Version {
-	if strings.HasSuffix(text, "-") {
-		text += "0"
-	}
-	version, err := semver.NewVersion(strings.TrimSuffix(text, "+"))
-	if err != nil {
-		return semver.New(0, 0, 0, "", "")
-	}
-	return version
-}
-
 // CompareVersions orders two versions.
-func CompareVersions(a, b string) int { return parseVersion(a).Compare(parseVersion(b)) }
+func CompareVersions(a, b string) int { return version.Compare(a, b) }
 
 // ReleaseVersion is 1.2.0 for the label 1.2.0 or v1.2.0, and empty for a label that is no version.
-func ReleaseVersion(label string) string {
-	version := strings.TrimPrefix(label, "v")
-	if _, err := semver.StrictNewVersion(version); err != nil {
-		return ""
-	}
-	return version
-}
+func ReleaseVersion(label string) string { return version.Release(label) }
 
 // IsDev reports whether a label is PerfChecker's for the working tree, at whatever version.
 func IsDev(label string) bool { return strings.HasPrefix(label, "dev@") }
@@ -54,9 +35,9 @@ type Window struct {
 }
 
 // Holds reports whether the version is in the window.
-func (w Window) Holds(version string) bool {
-	return (w.Since == "" || CompareVersions(version, w.Since) >= 0) && (w.Until == "" || CompareVersions(version, w.Until) <= 0) &&
-		!slices.ContainsFunc(w.Excluded, func(excluded string) bool { return CompareVersions(version, excluded) == 0 })
+func (w Window) Holds(v string) bool {
+	return (w.Since == "" || version.Compare(v, w.Since) >= 0) && (w.Until == "" || version.Compare(v, w.Until) <= 0) &&
+		!slices.ContainsFunc(w.Excluded, func(excluded string) bool { return version.Compare(v, excluded) == 0 })
 }
 
 // Versions are the releases that a suite declares: "all", "latest" or else a list.
@@ -79,7 +60,7 @@ var Undeclared = Package{Versions: Versions{Keyword: "all"}, IncludeDev: true}
 // Releases returns the versions that a profile measures, lowest first, given
 // those that are published, also lowest first.
 func (p *Package) Releases(profile string, published []string) []string {
-	declared := slices.Compact(slices.SortedFunc(slices.Values(p.Versions.List), CompareVersions))
+	declared := slices.Compact(slices.SortedFunc(slices.Values(p.Versions.List), version.Compare))
 	switch p.Versions.Keyword {
 	case "all":
 		declared = published
@@ -105,16 +86,12 @@ func last(versions []string, n int) []string { return versions[max(len(versions)
 // endsOfSeries keeps the oldest and the newest of each run of compatible versions.
 func endsOfSeries(versions []string) []string {
 	compatible := func(i, j int) bool {
-		if j < 0 || j == len(versions) {
-			return false
-		}
-		a, b := parseVersion(versions[i]), parseVersion(versions[j])
-		return a.Major() == b.Major() && (a.Major() > 0 || a.Minor() == b.Minor())
+		return j >= 0 && j < len(versions) && version.Compatible(versions[i], versions[j])
 	}
 	var ends []string
-	for i, version := range versions {
+	for i, v := range versions {
 		if !compatible(i, i-1) || !compatible(i, i+1) {
-			ends = append(ends, version)
+			ends = append(ends, v)
 		}
 	}
 	return ends

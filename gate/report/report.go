@@ -149,6 +149,8 @@ type Target struct {
 	Kind  TargetKind `json:"kind"`
 	// Commit is the full hash; for the working tree, that of HEAD.
 	Commit string `json:"commit,omitempty"`
+	// Subject is the first line of a commit's message.
+	Subject string `json:"subject,omitempty"`
 	// Dirty marks a working tree that differs from Commit.
 	Dirty bool `json:"dirty,omitempty"`
 	// Configured marks a label that the configuration defines, which alone names the target.

@@ -33,18 +33,18 @@ func Apply(ctx context.Context, packageDir string, p *Patch) ([]string, error) {
 		return nil, fmt.Errorf("the working tree has changed since the patch was made (%s), so nothing was applied", some(moved))
 	}
 	// Git says which files the diff touches, and refuses any outside the tree.
-	touched, err := s.run(ctx, t.root, p.Diff, "apply", "--check", "--numstat", "-z")
+	touched, err := s.on(t.root, string(p.Diff)).Records(ctx, "apply", "--check", "--numstat", "-z")
 	if err != nil {
 		return nil, err
 	}
 	var paths []string
-	for _, record := range records(touched) {
+	for _, record := range touched {
 		paths = append(paths, strings.SplitN(record, "\t", 3)[2])
 	}
 	// From here on, stopping half-way would be worse than finishing.
 	ctx = context.WithoutCancel(ctx)
 	return paths, t.undoable(paths, func() error {
-		_, err := s.run(ctx, t.root, p.Diff, "apply", "--whitespace=nowarn")
+		_, err := s.on(t.root, string(p.Diff)).Run(ctx, "apply", "--whitespace=nowarn")
 		return err
 	})
 }

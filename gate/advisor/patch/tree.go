@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/perfgate-jl/perfgate/gate/gitcmd"
 )
 
 // tree is the user's working tree.
@@ -19,26 +21,27 @@ type tree struct {
 }
 
 func findTree(ctx context.Context, packageDir string) (tree, error) {
-	output, err := git(ctx, packageDir, nil, nil, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-prefix")
+	output, err := gitcmd.Command{Dir: packageDir}.Run(ctx, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-prefix")
 	if err != nil {
 		return tree{}, fmt.Errorf("finding the Git repository of %s: %w", packageDir, err)
 	}
 	root, rest, _ := strings.Cut(output, "\n")
 	gitDir, prefix, _ := strings.Cut(rest, "\n")
-	return tree{root, gitDir, strings.TrimSuffix(prefix, "\n")}, nil
+	return tree{root, gitDir, prefix}, nil
 }
 
 // list names the files that are tracked or could be, without submodules.
 func (t tree) list(ctx context.Context) ([]string, error) {
-	conflicts, err := git(ctx, t.root, nil, nil, "ls-files", "--unmerged")
+	git := gitcmd.Command{Dir: t.root}
+	conflicts, err := git.Run(ctx, "ls-files", "--unmerged")
 	if err != nil {
 		return nil, err
 	}
 	if conflicts != "" {
 		return nil, errors.New("the working tree has unresolved conflicts")
 	}
-	output, err := git(ctx, t.root, nil, nil, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	return slices.DeleteFunc(records(output), func(path string) bool {
+	paths, err := git.Records(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	return slices.DeleteFunc(paths, func(path string) bool {
 		info, err := os.Lstat(filepath.Join(t.root, path))
 		return err != nil || info.IsDir()
 	}), err
@@ -51,12 +54,13 @@ func (t tree) snapshot(ctx context.Context, s *store, flags ...string) (map[stri
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.run(ctx, t.root, joined(paths), slices.Concat([]string{"update-index", "--add"}, flags, []string{"-z", "--stdin"})...); err != nil {
+	update := slices.Concat([]string{"update-index", "--add"}, flags, []string{"-z", "--stdin"})
+	if _, err := s.on(t.root, joined(paths)).Run(ctx, update...); err != nil {
 		return nil, err
 	}
-	output, err := s.run(ctx, t.root, nil, "ls-files", "-z", "--stage")
+	records, err := s.on(t.root, "").Records(ctx, "ls-files", "-z", "--stage")
 	state := map[string]string{}
-	for _, record := range records(output) {
+	for _, record := range records {
 		entry, path, _ := strings.Cut(record, "\t")
 		state[path] = strings.TrimSuffix(entry, " 0")
 	}

@@ -85,15 +85,15 @@ func (w *Workspace) Close() { w.store.close() }
 // repositories, all outside the package's folder, and the paths within it for
 // which protected is true. Those are given relative to that folder.
 func (w *Workspace) Diff(ctx context.Context, protected func(path string) bool) (*Patch, error) {
-	if _, err := w.store.run(ctx, w.Root, nil, "add", "--all"); err != nil {
+	if _, err := w.store.on(w.Root, "").Run(ctx, "add", "--all"); err != nil {
 		return nil, err
 	}
-	changes, err := w.store.run(ctx, w.Root, nil, "diff-index", "--cached", "-z", Before, "--")
+	changes, err := w.store.on(w.Root, "").Records(ctx, "diff-index", "--cached", "-z", Before, "--")
 	if err != nil {
 		return nil, err
 	}
 	p := &Patch{Base: w.base}
-	for change := range slices.Chunk(records(changes), 2) {
+	for change := range slices.Chunk(changes, 2) {
 		modes, path := strings.Fields(strings.TrimPrefix(change[0], ":"))[:2], change[1]
 		own, inside := strings.CutPrefix(path, w.prefix)
 		if !inside || protected(own) || slices.Contains(modes, modeLink) || slices.Contains(modes, modeSubmodule) {
@@ -103,18 +103,19 @@ func (w *Workspace) Diff(ctx context.Context, protected func(path string) bool) 
 		}
 	}
 	if len(p.LeftOut) > 0 {
-		if _, err := w.store.run(ctx, w.Root, joined(p.LeftOut), "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", Before); err != nil {
+		git := w.store.on(w.Root, joined(p.LeftOut))
+		if _, err := git.Run(ctx, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", Before); err != nil {
 			return nil, err
 		}
 	}
-	diff, err := w.store.run(ctx, w.Root, nil, "diff-index", "--cached", "--patch", "--binary", Before, "--")
+	diff, err := w.store.on(w.Root, "").Output(ctx, "diff-index", "--cached", "--patch", "--binary", Before, "--")
 	if err != nil {
 		return nil, err
 	}
 	if len(diff) > MaxBytes {
 		return nil, fmt.Errorf("the patch has %d bytes, over the limit of %d MiB", len(diff), MaxBytes>>20)
 	}
-	p.Diff = []byte(diff)
+	p.Diff = diff
 	return p, nil
 }
 

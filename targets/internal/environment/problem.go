@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/gate/gitcmd"
 	"github.com/perfgate-jl/perfgate/gate/report"
-	"github.com/perfgate-jl/perfgate/targets/internal/git"
 	"github.com/perfgate-jl/perfgate/targets/internal/project"
 )
 
@@ -28,7 +28,7 @@ func (p Preparer) log(name string) (path, relative string) {
 }
 
 func firstLines(text string) string {
-	lines := strings.SplitN(strings.TrimSpace(git.Redact(text)), "\n", shownLines+1)
+	lines := strings.SplitN(strings.TrimSpace(gitcmd.Redact(text)), "\n", shownLines+1)
 	if len(lines) > shownLines {
 		lines[shownLines] = "…"
 	}

@@ -16,7 +16,7 @@ func (r *Repository) completeHistory(ctx context.Context, source string, span ..
 	if len(r.cut) == 0 {
 		return false, nil
 	}
-	out, err := r.view.run(ctx, append([]string{"rev-list"}, span...)...)
+	out, err := r.view.Run(ctx, append([]string{"rev-list"}, span...)...)
 	if err != nil {
 		return false, err
 	}
@@ -37,7 +37,7 @@ func (r *Repository) MergeBase(ctx context.Context, commit string, others ...str
 	tips := append([]string{commit}, others...)
 	for range 3 {
 		// Git fails when there is no merge-base, and the next step tells why.
-		base, _ := r.view.run(ctx, append([]string{"merge-base"}, tips...)...)
+		base, _ := r.view.Run(ctx, append([]string{"merge-base"}, tips...)...)
 		if base == commit || len(others) == 1 && base == others[0] {
 			return r.read(ctx, base)
 		}
@@ -65,11 +65,13 @@ func (r *Repository) History(ctx context.Context, from, to string) ([]Commit, er
 	if _, err := r.completeHistory(ctx, "", from+"..."+to); err != nil {
 		return nil, err
 	}
-	out, err := r.view.run(ctx, "log", "--first-parent", "--reverse", "--no-show-signature", "--format=%H %T %P", from+".."+to, "--")
+	out, err := r.view.Run(ctx, "log", "--first-parent", "--reverse", "--no-show-signature",
+		"--format=%H %T %P%x09%s", from+".."+to, "--")
 	var commits []Commit
 	for line := range strings.Lines(out) {
-		fields := strings.Fields(line)
-		commits = append(commits, Commit{Hash: fields[0], Tree: fields[1], Parents: fields[2:]})
+		hashes, subject, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
+		fields := strings.Fields(hashes)
+		commits = append(commits, Commit{Hash: fields[0], Tree: fields[1], Parents: fields[2:], Subject: subject})
 	}
 	return commits, err
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/cache"
 	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/gate/gitcmd"
 )
 
 // answerLife bounds the use of a remote's earlier answer. It spans the steps of
@@ -77,11 +78,11 @@ func (r *Repository) keptFetches(ctx context.Context) []string {
 	items, _ := os.ReadDir(dir)
 	var sound []string
 	for _, item := range items {
-		fetch := command{dir: filepath.Join(dir, item.Name()), bare: true}
-		if _, err := fetch.run(ctx, "fsck", "--no-dangling", "--no-progress"); err == nil {
-			sound = append(sound, fetch.dir)
+		fetch := gitcmd.Command{Dir: filepath.Join(dir, item.Name()), Bare: true}
+		if _, err := fetch.Run(ctx, "fsck", "--no-dangling", "--no-progress"); err == nil {
+			sound = append(sound, fetch.Dir)
 		} else if ctx.Err() == nil {
-			_ = files.RemoveAll(fetch.dir)
+			_ = files.RemoveAll(fetch.Dir)
 		}
 	}
 	return sound

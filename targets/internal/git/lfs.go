@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/gate/gitcmd"
 )
 
 // maxPointerBytes is the size that Git LFS sets for a pointer file.
@@ -45,20 +46,20 @@ func (r *Repository) copyLarge(ctx context.Context, p *pointer, out io.Writer) e
 		_, err = io.Copy(out, stored)
 		return errors.Join(err, stored.Close())
 	}
-	if used, _ := r.user().run(ctx, "config", "filter.lfs.smudge"); used == "" {
+	if used, _ := r.user().Run(ctx, "config", "filter.lfs.smudge"); used == "" {
 		// Without Git LFS, the user's own checkout would hold the pointer too.
 		_, err := io.WriteString(out, p.text)
 		return errors.Join(err, ctx.Err())
 	}
 	private, err := r.connect(ctx, "")
 	if err == nil {
-		private.stdin = p.text
-		private.config = append(private.config, setting{"remote.lfsdefault", "source"})
+		private.Stdin = p.text
+		private.Set("remote.lfsdefault", "source")
 		var complaint strings.Builder
-		cmd := private.build(ctx, "lfs", "smudge")
+		cmd := private.Build(ctx, "lfs", "smudge")
 		cmd.Stdout, cmd.Stderr = out, &complaint
 		if cmd.Run() != nil {
-			err = errors.Join(ctx.Err(), errors.New(Redact(strings.TrimSpace(complaint.String()))))
+			err = errors.Join(ctx.Err(), errors.New(gitcmd.Redact(strings.TrimSpace(complaint.String()))))
 		}
 	}
 	if err != nil {

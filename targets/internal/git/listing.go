@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/perfgate-jl/perfgate/gate/cache"
 )
@@ -87,11 +86,9 @@ func (r *Repository) entries(ctx context.Context, commit, tree string) (Listing,
 		}
 		listing[name] = File{Mode: mode, Hash: hash, repo: r, commit: commit}
 	}
-	if r.walk(tree, "", add) {
-		return listing, unsafe
-	}
+	// go-git's decoder of trees is not used: its package brings in 49 MB of cryptography.
 	err := r.orFetch(ctx, commit, func() error {
-		records, err := r.view.records(ctx, "ls-tree", "-r", "-z", tree)
+		records, err := r.view.Records(ctx, "ls-tree", "-r", "-z", tree)
 		if err != nil {
 			return errors.Join(ctx.Err(), fmt.Errorf("tree %s is %w", tree, errMissing))
 		}
@@ -109,28 +106,12 @@ func (r *Repository) entries(ctx context.Context, commit, tree string) (Listing,
 	return listing, errors.Join(err, unsafe)
 }
 
-// walk lists a tree with go-git, and reports whether it could.
-func (r *Repository) walk(hash, prefix string, add func(string, filemode.FileMode, string)) bool {
-	var tree object.Tree
-	if encoded := r.object(hash); encoded == nil || tree.Decode(encoded) != nil {
-		return false
-	}
-	for _, entry := range tree.Entries {
-		if entry.Mode != filemode.Dir {
-			add(prefix+entry.Name, entry.Mode, entry.Hash.String())
-		} else if !r.walk(entry.Hash.String(), prefix+entry.Name+"/", add) {
-			return false
-		}
-	}
-	return true
-}
-
 // Subtree is the hash of a folder in a tree, or "".
 func (r *Repository) Subtree(ctx context.Context, tree, dir string) string {
 	if dir == "" {
 		return tree
 	}
-	hash, _ := r.view.run(ctx, "rev-parse", "--verify", "--quiet", tree+":"+dir)
+	hash, _ := r.view.Run(ctx, "rev-parse", "--verify", "--quiet", tree+":"+dir)
 	return hash
 }
 
@@ -151,7 +132,7 @@ func (f File) Read(ctx context.Context, limit int64) (data []byte, err error) {
 func (r *Repository) ListAnywhere(ctx context.Context, tree, fallback string) (Listing, error) {
 	var failures error
 	for _, source := range []string{"", fallback} {
-		if _, err := r.view.run(ctx, "rev-list", "--objects", "--quiet", tree); err == nil {
+		if _, err := r.view.Run(ctx, "rev-list", "--objects", "--quiet", tree); err == nil {
 			return r.List(ctx, "", tree)
 		}
 		failures = errors.Join(failures, r.fetchEverything(ctx, source))

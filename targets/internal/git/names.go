@@ -23,7 +23,7 @@ var (
 
 // lookUp is the object that the user's own git gives for a name, or "".
 func (r *Repository) lookUp(ctx context.Context, name string) string {
-	hash, err := r.user().run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name)
+	hash, err := r.user().Run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name)
 	if err != nil || !hexName.MatchString(hash) {
 		return ""
 	}
@@ -47,7 +47,7 @@ func (r *Repository) Local(ctx context.Context, name string) (Commit, error) {
 	}
 	if r.Has(ctx, hash) {
 		var err error
-		if hash, err = r.view.run(ctx, "rev-parse", "--verify", "--quiet", hash+"^{commit}"); err != nil {
+		if hash, err = r.view.Run(ctx, "rev-parse", "--verify", "--quiet", hash+"^{commit}"); err != nil {
 			return Commit{}, errors.Join(ctx.Err(), errors.New("it names a file or folder, not a commit"))
 		}
 	}
@@ -93,7 +93,7 @@ func (r *Repository) fetchName(ctx context.Context, source, name string) (Commit
 	if _, err := r.fetch(ctx, source, "--filter=tree:0", []string{"HEAD"}); err != nil {
 		return Commit{}, err
 	}
-	hash, err := r.view.run(ctx, "rev-parse", "--verify", "--quiet", name+"^{commit}")
+	hash, err := r.view.Run(ctx, "rev-parse", "--verify", "--quiet", name+"^{commit}")
 	if err != nil {
 		return Commit{}, fmt.Errorf("%w; give a commit's hash in full", ErrUnknown)
 	}
@@ -112,7 +112,7 @@ func (r *Repository) ancestor(ctx context.Context, source string, start Commit, 
 	if _, err := r.completeHistory(ctx, source, start.Hash); err != nil {
 		return Commit{}, err
 	}
-	hash, err := r.view.run(ctx, "rev-parse", "--verify", "--quiet", start.Hash+steps)
+	hash, err := r.view.Run(ctx, "rev-parse", "--verify", "--quiet", start.Hash+steps)
 	if err != nil {
 		return Commit{}, errors.Join(ctx.Err(), ErrUnknown)
 	}
@@ -132,7 +132,7 @@ func (r *Repository) withFiles(ctx context.Context, source, hash string) (Commit
 
 // refs lists the full names of the user's refs below the prefixes.
 func (r *Repository) refs(ctx context.Context, prefixes ...string) ([]string, error) {
-	out, err := r.user().run(ctx, append([]string{"for-each-ref", "--format=%(refname)"}, prefixes...)...)
+	out, err := r.user().Run(ctx, append([]string{"for-each-ref", "--format=%(refname)"}, prefixes...)...)
 	return strings.Fields(out), err
 }
 
@@ -150,7 +150,7 @@ func (r *Repository) DefaultBranch(ctx context.Context) (name string, tips []str
 	tipsOf := func(name string) []string {
 		return slices.DeleteFunc([]string{tracking + name, "refs/heads/" + name}, func(ref string) bool { return !slices.Contains(known, ref) })
 	}
-	recorded, _ := r.user().run(ctx, "symbolic-ref", "--quiet", tracking+"HEAD")
+	recorded, _ := r.user().Run(ctx, "symbolic-ref", "--quiet", tracking+"HEAD")
 	if name = strings.TrimPrefix(recorded, tracking); name != "" && len(tipsOf(name)) > 0 {
 		return name, tipsOf(name), nil
 	}
@@ -164,7 +164,7 @@ func (r *Repository) DefaultBranch(ctx context.Context) (name string, tips []str
 		}
 		return name, tips, nil
 	}
-	configured, _ := r.user().run(ctx, "config", "init.defaultBranch")
+	configured, _ := r.user().Run(ctx, "config", "init.defaultBranch")
 	for _, name := range []string{"main", "master", configured, "trunk", "develop", r.firstBranch(ctx, known, remoteErr)} {
 		if tips := tipsOf(name); len(tips) > 0 {
 			return name, tips, nil
@@ -179,7 +179,7 @@ func (r *Repository) firstBranch(ctx context.Context, branches []string, remoteE
 		return ""
 	}
 	for _, branch := range branches {
-		log, _ := r.user().run(ctx, "log", "--walk-reflogs", "--format=%gs", branch, "--")
+		log, _ := r.user().Run(ctx, "log", "--walk-reflogs", "--format=%gs", branch, "--")
 		if len(branches) == 1 || strings.Contains("\n"+log, "\ncommit (initial)") {
 			return strings.TrimPrefix(branch, "refs/heads/")
 		}

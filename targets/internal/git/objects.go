@@ -14,6 +14,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/storage/filesystem"
+
+	"github.com/perfgate-jl/perfgate/gate/gitcmd"
 )
 
 // errMissing marks an object that neither the clone nor a fetch has brought.
@@ -47,7 +49,7 @@ func (r *Repository) Has(ctx context.Context, hash string) bool {
 	if r.object(hash) != nil {
 		return true
 	}
-	_, err := r.view.run(ctx, "cat-file", "-e", hash)
+	_, err := r.view.Run(ctx, "cat-file", "-e", hash)
 	return err == nil
 }
 
@@ -84,23 +86,23 @@ func (r *Repository) visit(ctx context.Context, hashes []string, visit visitor) 
 
 func (r *Repository) visitWithGit(ctx context.Context, request string, indexes []int, visit visitor) error {
 	batch := r.view
-	batch.stdin = request
+	batch.Stdin = request
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	cmd := batch.build(running, "cat-file", "--batch")
+	cmd := batch.Build(running, "cat-file", "--batch")
 	pipe, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {
-		return explain(ctx, "cat-file", err)
+		return gitcmd.Explain(ctx, "cat-file", err)
 	}
 	defer func() { stop(); _ = cmd.Wait() }()
 	out := bufio.NewReader(pipe)
 	for _, i := range indexes {
 		header, err := out.ReadString('\n')
 		if err != nil {
-			return explain(ctx, "cat-file", err)
+			return gitcmd.Explain(ctx, "cat-file", err)
 		}
 		var hash, kind string
 		content := &io.LimitedReader{R: out}
@@ -112,7 +114,7 @@ func (r *Repository) visitWithGit(ctx context.Context, request string, indexes [
 		}
 		// A line end follows the content, so a cut-off object fails here.
 		if _, err := io.CopyN(io.Discard, out, content.N+1); err != nil {
-			return explain(ctx, "cat-file", err)
+			return gitcmd.Explain(ctx, "cat-file", err)
 		}
 	}
 	return nil
@@ -163,6 +165,8 @@ func readAll(ctx context.Context, all []File, visit visitor) error {
 type Commit struct {
 	Hash, Tree string
 	Parents    []string
+	// Subject is the first line of the message.
+	Subject string
 }
 
 // read parses a commit itself, since Git hides the parents of a shallow
@@ -171,13 +175,16 @@ func (r *Repository) read(ctx context.Context, hash string) (Commit, error) {
 	commit := Commit{Hash: hash}
 	err := r.visit(ctx, []string{hash}, func(_ int, content io.Reader) error {
 		for lines := bufio.NewScanner(content); lines.Scan(); {
+			if lines.Text() == "" {
+				lines.Scan()
+				commit.Subject = lines.Text()
+				return nil
+			}
 			switch field, value, _ := strings.Cut(lines.Text(), " "); field {
 			case "tree":
 				commit.Tree = value
 			case "parent":
 				commit.Parents = append(commit.Parents, value)
-			default:
-				return nil
 			}
 		}
 		return nil

@@ -9,9 +9,10 @@ import (
 	"maps"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/perfgate-jl/perfgate/gate/gitcmd"
 )
 
 // Remote is where missing commits come from.
@@ -31,11 +32,6 @@ func (r Remote) trusted() string { return cmp.Or(r.tokenServer, r.Server()) }
 // ErrNoRemote means that there is nowhere to fetch from.
 var ErrNoRemote = errors.New("the repository has no remote to fetch from")
 
-var userinfo = regexp.MustCompile(`(?i)(https?://)[^/\s]*@`)
-
-// Redact takes the credentials out of the web addresses in a text.
-func Redact(text string) string { return userinfo.ReplaceAllString(text, "$1") }
-
 // Server is the scheme and host of the remote; empty unless it is a web address.
 func (r Remote) Server() string {
 	address, err := url.Parse(r.URL)
@@ -47,7 +43,7 @@ func (r Remote) Server() string {
 
 // remoteName is the clone's own remote: origin, else the first.
 func (r *Repository) remoteName(ctx context.Context) string {
-	out, _ := r.user().run(ctx, "remote")
+	out, _ := r.user().Run(ctx, "remote")
 	if names := strings.Fields(out); len(names) > 0 && !slices.Contains(names, "origin") {
 		return names[0]
 	}
@@ -61,7 +57,7 @@ func (r *Repository) address(ctx context.Context, source string) (string, error)
 		source = r.remote.URL
 	}
 	if source == "" {
-		source, _ = r.user().run(ctx, "config", "remote."+r.remoteName(ctx)+".url")
+		source, _ = r.user().Run(ctx, "config", "remote."+r.remoteName(ctx)+".url")
 	}
 	switch {
 	case source == "":
@@ -75,17 +71,18 @@ func (r *Repository) address(ctx context.Context, source string) (string, error)
 
 // connect makes a private repository whose remote "source" is reached as the
 // user's clone would reach it.
-func (r *Repository) connect(ctx context.Context, source string) (command, error) {
+func (r *Repository) connect(ctx context.Context, source string) (gitcmd.Command, error) {
 	address, err := r.address(ctx, source)
 	if err != nil {
-		return command{}, err
+		return gitcmd.Command{}, err
 	}
 	private, err := r.private()
 	if err != nil {
-		return command{}, err
+		return gitcmd.Command{}, err
 	}
-	private.network = true
-	own, _ := r.user().records(ctx, "config", "--local", "--includes", "-z", "--get-regexp", `^(http\.|credential\.|url\.|lfs\.url|core\.sshcommand)`)
+	private.Network = true
+	own, _ := r.user().Records(ctx, "config", "--local", "--includes", "-z", "--get-regexp",
+		`^(http\.|credential\.|url\.|lfs\.url|core\.sshcommand)`)
 	for _, record := range own {
 		key, value, hasValue := strings.Cut(record, "\n")
 		if !hasValue {
@@ -93,20 +90,22 @@ func (r *Repository) connect(ctx context.Context, source string) (command, error
 		}
 		// A header for every host was meant for the clone's remote only.
 		if source == "" || key != "http.extraheader" {
-			private.config = append(private.config, setting{key, value})
+			private.Set(key, value)
 		}
 	}
-	private.config = append(private.config, setting{"remote.source.url", address}, setting{"fetch.unpackLimit", "1"},
-		// A server that sends nothing for a minute has hung.
-		setting{"http.lowSpeedLimit", "1"}, setting{"http.lowSpeedTime", "60"})
+	private.Set("remote.source.url", address)
+	private.Set("fetch.unpackLimit", "1")
+	// A server that sends nothing for a minute has hung.
+	private.Set("http.lowSpeedLimit", "1")
+	private.Set("http.lowSpeedTime", "60")
 	if server := r.remote.trusted(); server != "" && r.remote.Token != "" {
 		scope := "http." + server + "/."
 		basic := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + r.remote.Token))
-		private.config = append(private.config,
-			// An empty header drops the one that actions/checkout stored; servers refuse two.
-			setting{scope + "extraheader", ""}, setting{scope + "extraheader", "Authorization: Basic " + basic},
-			// After a redirect Git would send the header to the new host.
-			setting{scope + "followRedirects", "false"})
+		// An empty header drops the one that actions/checkout stored; servers refuse two.
+		private.Set(scope+"extraheader", "")
+		private.Set(scope+"extraheader", "Authorization: Basic "+basic)
+		// After a redirect Git would send the header to the new host.
+		private.Set(scope+"followRedirects", "false")
 	}
 	return private, nil
 }
@@ -129,18 +128,18 @@ func (r *Repository) download(ctx context.Context, source, extent string, refs [
 		if ref == "" || strings.ContainsAny(ref, ":*^~ \n") {
 			return nil, fmt.Errorf("%q is not a branch, a tag or a full commit hash", ref)
 		}
-		private.stdin += fmt.Sprintf("+%s:refs/fetched/%d\n", ref, i)
+		private.Stdin += fmt.Sprintf("+%s:refs/fetched/%d\n", ref, i)
 		fmt.Fprintf(&fetched, "refs/fetched/%d^{}\n", i)
 	}
-	if _, err := private.run(ctx, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", extent, "--stdin", "source"); err != nil {
+	if _, err := private.Run(ctx, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", extent, "--stdin", "source"); err != nil {
 		return nil, err
 	}
-	private.stdin = fetched.String()
-	hashes, err := private.run(ctx, "cat-file", "--batch-check=%(objectname)")
+	private.Stdin = fetched.String()
+	hashes, err := private.Run(ctx, "cat-file", "--batch-check=%(objectname)")
 	if err != nil {
 		return nil, err
 	}
-	return strings.Split(hashes, "\n"), r.keep(ctx, private.dir, extent+hashes)
+	return strings.Split(hashes, "\n"), r.keep(ctx, private.Dir, extent+hashes)
 }
 
 // Fetch brings the files of refs or commits from a URL, or from the remote when
@@ -166,7 +165,7 @@ func (r *Repository) list(ctx context.Context, source string, args ...string) ([
 		if err != nil {
 			return nil, err
 		}
-		out, err := private.run(ctx, append([]string{"ls-remote"}, args...)...)
+		out, err := private.Run(ctx, append([]string{"ls-remote"}, args...)...)
 		return strings.Split(out, "\n"), err
 	})
 }

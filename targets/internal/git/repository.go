@@ -19,6 +19,7 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
 	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/gate/gitcmd"
 )
 
 // Repository is a clone and whatever was fetched for it. It is not safe for
@@ -33,7 +34,7 @@ type Repository struct {
 	common  string // the Git folder that linked worktrees share
 	format  string // sha1 or sha256
 	folders Folders
-	view    command
+	view    gitcmd.Command
 	// sources are the Git folders whose objects the view shows.
 	sources []string
 	readers []*filesystem.Storage
@@ -52,7 +53,7 @@ type Folders struct {
 
 // Open finds the repository that holds dir.
 func Open(ctx context.Context, dir string, folders Folders, remote Remote) (*Repository, error) {
-	out, err := command{dir: dir}.run(ctx, "rev-parse", "--path-format=absolute",
+	out, err := gitcmd.Command{Dir: dir}.Run(ctx, "rev-parse", "--path-format=absolute",
 		"--show-toplevel", "--git-common-dir", "--show-object-format", "--show-prefix")
 	if err != nil {
 		return nil, err
@@ -83,21 +84,23 @@ func (r *Repository) Close() {
 
 // user runs Git in the user's working tree. To compare a large file, Git LFS
 // stores a copy, which must not go into the user's repository.
-func (r *Repository) user() command {
-	return command{dir: r.Root, config: []setting{{"lfs.storage", filepath.Join(r.folders.Scratch, "lfs")}}}
+func (r *Repository) user() gitcmd.Command {
+	git := gitcmd.Command{Dir: r.Root}
+	git.Set("lfs.storage", filepath.Join(r.folders.Scratch, "lfs"))
+	return git
 }
 
 // private makes an empty bare repository.
-func (r *Repository) private() (command, error) {
+func (r *Repository) private() (gitcmd.Command, error) {
 	dir, err := os.MkdirTemp(r.folders.Scratch, "git-")
 	if err != nil {
-		return command{}, err
+		return gitcmd.Command{}, err
 	}
 	config := "[core]\nbare = true\n"
 	if r.format != "sha1" {
 		config += "repositoryformatversion = 1\n[extensions]\nobjectformat = " + r.format + "\n"
 	}
-	return command{dir: dir, bare: true}, errors.Join(
+	return gitcmd.Command{Dir: dir, Bare: true}, errors.Join(
 		os.Mkdir(filepath.Join(dir, "refs"), 0o700),
 		os.Mkdir(filepath.Join(dir, "objects"), 0o700),
 		files.Write(filepath.Join(dir, "HEAD"), []byte("ref: refs/heads/none\n")),
@@ -119,7 +122,7 @@ func (r *Repository) addSources(ctx context.Context, gitDirs ...string) error {
 		shallow, _ := os.ReadFile(filepath.Join(source, "shallow"))
 		ends = append(ends, strings.Fields(string(shallow))...)
 	}
-	if err := files.Write(filepath.Join(r.view.dir, "objects", "info", "alternates"), []byte(alternates)); err != nil {
+	if err := files.Write(filepath.Join(r.view.Dir, "objects", "info", "alternates"), []byte(alternates)); err != nil {
 		return err
 	}
 	r.cut = map[string]bool{}
@@ -134,7 +137,7 @@ func (r *Repository) addSources(ctx context.Context, gitDirs ...string) error {
 			shallow += hash + "\n"
 		}
 	}
-	if err := files.Write(filepath.Join(r.view.dir, "shallow"), []byte(shallow)); err != nil {
+	if err := files.Write(filepath.Join(r.view.Dir, "shallow"), []byte(shallow)); err != nil {
 		return fmt.Errorf("recording where history ends: %w", err)
 	}
 	return nil

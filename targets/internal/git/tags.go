@@ -36,9 +36,9 @@ func (r *Repository) TagCommits(ctx context.Context, tags []string) (map[string]
 	}
 	peel := r.user()
 	for _, tag := range tags {
-		peel.stdin += tagPrefix + tag + "^{}\n"
+		peel.Stdin += tagPrefix + tag + "^{}\n"
 	}
-	out, err := peel.run(ctx, "cat-file", "--batch-check=%(objectname)")
+	out, err := peel.Run(ctx, "cat-file", "--batch-check=%(objectname)")
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func (r *Repository) WorkingTree(ctx context.Context) (head Commit, listing List
 	if err != nil {
 		return head, nil, false, err
 	}
-	trustModes, _ := r.user().run(ctx, "config", "--type=bool", "core.fileMode")
+	trustModes, _ := r.user().Run(ctx, "config", "--type=bool", "core.fileMode")
 	listing = maps.Clone(committed)
 	for _, name := range touched {
 		if err := r.take(ctx, listing, name); err != nil {
@@ -49,7 +49,7 @@ func (r *Repository) WorkingTree(ctx context.Context) (head Commit, listing List
 
 // touched lists the paths that may differ from HEAD.
 func (r *Repository) touched(ctx context.Context) ([]string, error) {
-	status, err := r.user().records(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+	status, err := r.user().Records(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (r *Repository) touched(ctx context.Context) ([]string, error) {
 		names = append(names, strings.TrimSuffix(record[len("XY "):], "/"))
 	}
 	// Status skips files marked assume-unchanged or skip-worktree, and Julia does not.
-	index, err := r.user().records(ctx, "ls-files", "-v", "-z")
+	index, err := r.user().Records(ctx, "ls-files", "-v", "-z")
 	for _, record := range index {
 		if tag, name, _ := strings.Cut(record, " "); tag != "H" {
 			if _, err := os.Lstat(filepath.Join(r.Root, name)); err == nil || tag == "h" {
@@ -72,7 +72,7 @@ func (r *Repository) touched(ctx context.Context) ([]string, error) {
 // Ignores reports whether Git ignores a file in the working tree. It may be
 // called concurrently.
 func (r *Repository) Ignores(ctx context.Context, path string) bool {
-	_, err := r.user().run(ctx, "check-ignore", "--quiet", "--", path)
+	_, err := r.user().Run(ctx, "check-ignore", "--quiet", "--", path)
 	return err == nil
 }
 

@@ -2,13 +2,9 @@
 package registry
 
 import (
-	"archive/tar"
-	"bufio"
-	"compress/gzip"
+	"context"
 	"fmt"
-	"io"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -31,16 +27,25 @@ type Version struct {
 	Yanked bool   `toml:"yanked"`
 }
 
-// installed lists the registries in the user's depots: folders and tarballs.
-func installed() []string {
+// Depots lists the user's depots, without those that come with Julia. Pkg writes to the first.
+func Depots() []string {
 	home, _ := os.UserHomeDir()
-	var found []string
+	var depots []string
 	for depot := range strings.SplitSeq(os.Getenv("JULIA_DEPOT_PATH"), string(os.PathListSeparator)) {
 		if depot == "" {
 			depot = filepath.Join(home, ".julia")
 		} else if rest, ok := strings.CutPrefix(depot, "~"); ok {
 			depot = home + rest
 		}
+		depots = append(depots, depot)
+	}
+	return depots
+}
+
+// installed lists the registries in the user's depots: folders and tarballs.
+func installed() []string {
+	var found []string
+	for _, depot := range Depots() {
 		items, _ := os.ReadDir(filepath.Join(depot, "registries"))
 		for _, item := range items {
 			found = append(found, filepath.Join(depot, "registries", item.Name()))
@@ -63,28 +68,37 @@ func State() string {
 }
 
 // Find returns the package from the first registry that has it, or nil. A
-// registry that cannot be read has nothing.
-func Find(name, uuid string) *Package {
+// damaged registry has nothing; one that there is no program to unpack is an error.
+func Find(ctx context.Context, name, uuid string) (*Package, error) {
 	for _, registry := range installed() {
-		read := inFolder
-		if strings.HasSuffix(registry, ".tar.gz") {
-			read = inTarball
+		var entries map[string]folder
+		var err error
+		switch {
+		case strings.HasSuffix(registry, ".tar.gz"):
+			entries = inGzip(registry, name)
+		case strings.HasSuffix(registry, ".tar.zst"):
+			entries, err = inZstd(ctx, registry, name)
+		default:
+			entries = inFolder(registry, uuid)
 		}
-		for _, entry := range read(registry, name, uuid) {
+		if err != nil {
+			return nil, fmt.Errorf("reading the registry %s: %w", registry, err)
+		}
+		for _, entry := range entries {
 			var found Package
 			if project.Decode(registry, entry["Package.toml"], &found) == nil && strings.EqualFold(found.UUID, uuid) &&
 				project.Decode(registry, entry["Versions.toml"], &found.Versions) == nil {
-				return &found
+				return &found, nil
 			}
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 // folder holds the content of files by name.
 type folder map[string][]byte
 
-func inFolder(registry, _, uuid string) map[string]folder {
+func inFolder(registry, uuid string) map[string]folder {
 	var index struct {
 		Packages map[string]struct{ Path string }
 	}
@@ -96,31 +110,4 @@ func inFolder(registry, _, uuid string) map[string]folder {
 		entry[name], _ = files.Read(filepath.Join(registry, dir, name), files.MaxSettingsBytes)
 	}
 	return map[string]folder{dir: entry}
-}
-
-// inTarball takes every folder of the package's name, since the index may come
-// last and a second pass is slow.
-func inTarball(registry, name, _ string) map[string]folder {
-	file, err := os.Open(registry)
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = file.Close() }()
-	plain, err := gzip.NewReader(bufio.NewReader(file))
-	if err != nil {
-		return nil
-	}
-	found := map[string]folder{}
-	for archive := tar.NewReader(plain); ; {
-		header, err := archive.Next()
-		if err != nil {
-			return found
-		}
-		if dir := path.Dir(header.Name); path.Base(dir) == name {
-			if found[dir] == nil {
-				found[dir] = folder{}
-			}
-			found[dir][path.Base(header.Name)], _ = io.ReadAll(io.LimitReader(archive, files.MaxSettingsBytes))
-		}
-	}
 }

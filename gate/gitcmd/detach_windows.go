@@ -1,4 +1,4 @@
-package git
+package gitcmd
 
 import (
 	"os/exec"
