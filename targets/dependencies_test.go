@@ -10,6 +10,7 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/testkit"
+	"github.com/perfgate-jl/perfgate/gate/worker"
 	"github.com/perfgate-jl/perfgate/targets"
 )
 
@@ -40,6 +41,9 @@ func TestVersionsMatchWhereverCompatAllows(t *testing.T) {
 	s := open(t, targets.Options{Repo: repo.Dir, Logs: logs}, repo.Dir)
 	sides := s.sides("working-tree", "wider", "apart", "missing", "wider")
 	sides[4].Pins = []targets.Pin{{Name: "Dep", Version: "1.0"}}
+	sides[4].ShownOnly = true
+	// An earlier run has compiled the candidate's version of Dep in the user's depot.
+	must(s.Prepare(t.Context(), benchmark, sides[:1]))(t)
 	got := must(s.Prepare(t.Context(), benchmark, sides))(t)
 
 	equal(t, "candidate", got[0].Versions, tree{"Dep": "2.0.0", "Other": "1.0.0"})
@@ -47,6 +51,17 @@ func TestVersionsMatchWhereverCompatAllows(t *testing.T) {
 	equal(t, "bounds apart", got[2].Versions, tree{"Dep": "1.1.0", "Other": "1.0.0"})
 	equal(t, "pinned", got[4].Versions, tree{"Dep": "1.0.0", "Other": "1.0.0"})
 	prints(t, got[2], "import Demo, Dep, Other; print(Dep.V, Other.V)", "1.1.01.0.0")
+
+	// Only what all gated sides have alike, and what is merely shown, may come compiled from the user's depot.
+	const shared = `print([Base.isprecompiled(Base.identify_package(name)) for name in ["Dep", "Other"]])`
+	for i, want := range map[int]string{0: "Bool[0, 1]", 4: "Bool[1, 1]"} {
+		env := got[i].Env
+		out := must(env.Julia.Script(t.Context(), worker.Script{Source: shared, Flags: []string{"--project=" + env.Project}}))(t)
+		equal(t, fmt.Sprint("what side ", i, " finds compiled"), string(out), want)
+	}
+	equal(t, "where a worker's lazy artifacts go",
+		must(filepath.EvalSymlinks(filepath.Join(got[0].Env.Depot, "artifacts")))(t),
+		must(filepath.EvalSymlinks(filepath.Join(d.dir, "artifacts")))(t))
 
 	problem := got[3].Problem
 	mentions(t, problem.Message, "Unsatisfiable requirements", "Dep")
@@ -156,6 +171,8 @@ func TestResolutionIsReusedWhileItHolds(t *testing.T) {
 		check(t, os.WriteFile(path, []byte(strings.ReplaceAll(string(must(os.ReadFile(path))(t)), "1.1.0", "1.7.0")), 0o644))
 	}
 	run("with a corrupt cache", true, "1.1.0")
+	check(t, os.RemoveAll(filepath.Join(d.dir, "registries")))
+	run("in a restored depot, which has no registry", false, "1.1.0")
 }
 
 func TestStaleRegistryIsUpdatedWhenItLacksAVersion(t *testing.T) {

@@ -22,6 +22,8 @@ type Side struct {
 	Checkout *Checkout
 	Julia    worker.Julia
 	Pins     []Pin
+	// ShownOnly marks a side that is in no gated comparison. It may use dependencies as the user's depot compiled them.
+	ShownOnly bool
 }
 
 // Prepare makes an environment for each side, with the same version of every
@@ -30,7 +32,9 @@ type Side struct {
 func (s *Store) Prepare(ctx context.Context, need Need, sides []Side) ([]Prepared, error) {
 	inner := make([]environment.Side, len(sides))
 	for i, side := range sides {
-		inner[i] = environment.Side{Label: side.Checkout.Label, Tree: side.Checkout.tree, Julia: side.Julia, Pins: side.Pins}
+		inner[i] = environment.Side{
+			Label: side.Checkout.Label, Tree: side.Checkout.tree, Julia: side.Julia, Pins: side.Pins, ShownOnly: side.ShownOnly,
+		}
 	}
 	return environment.Preparer{Cache: s.prepared, Logs: s.options.Logs}.Prepare(ctx, need, inner)
 }

@@ -79,6 +79,8 @@ type Tree struct {
 // the package would get the blame.
 func (t *Tree) Restore() error {
 	err := files.RemoveAll(t.Environments)
+	// A run that was killed has left its link.
+	_ = os.Remove(t.artifacts())
 	if !cache.Intact(t.Depot) {
 		err = errors.Join(err, files.RemoveAll(t.Depot))
 	}
@@ -88,6 +90,7 @@ func (t *Tree) Restore() error {
 // Shelve keeps the compiled code for a later run, and drops the workloads'
 // scratch spaces. If that fails, the later run compiles again.
 func (t *Tree) Shelve() {
+	_ = os.Remove(t.artifacts())
 	if files.RemoveAll(filepath.Join(t.Depot, "scratchspaces")) == nil {
 		_ = cache.Seal(t.Depot)
 	}
@@ -99,6 +102,8 @@ type Side struct {
 	Tree  *Tree
 	Julia worker.Julia
 	Pins  []Pin
+	// ShownOnly marks a side that is in no gated comparison.
+	ShownOnly bool
 }
 
 // Preparer makes environments.
@@ -156,6 +161,12 @@ func (p Preparer) finish(ctx context.Context, plan *plan) (Prepared, error) {
 	}
 	tree := plan.side.Tree
 	file, manifest, versions := plan.environment()
+	if err := tree.takeCopies(manifest, plan.differing); err != nil {
+		return Prepared{}, err
+	}
+	if plan.foreign {
+		tree.shareArtifacts()
+	}
 	content := map[string]any{"Project.toml": file, "Manifest.toml": manifest}
 	if len(plan.Preferences) > 0 {
 		content["LocalPreferences.toml"] = plan.Preferences

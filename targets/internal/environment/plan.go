@@ -51,6 +51,8 @@ type plan struct {
 	// One of these is set by resolving.
 	resolved *project.Manifest
 	problem  *report.Problem
+	// differing is that of the answer.
+	differing map[string]string
 }
 
 func makePlan(need Need, side Side, libraries map[string]*project.File) (*plan, error) {

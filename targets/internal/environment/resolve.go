@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/BurntSushi/toml"
@@ -29,6 +30,10 @@ var resolveScript string
 // answerLife bounds the reuse of a resolution, for changes that the state of
 // the registries does not show, such as a dependency's branch moving on.
 const answerLife = 24 * time.Hour
+
+// gatedLine starts a question that a gated side asks. It is no field of the question, since
+// a side that is only shown can share one with a gated side.
+const gatedLine = "gated = true\n"
 
 // standIn is what Pkg needs to know of a package in a folder.
 type standIn struct {
@@ -73,6 +78,8 @@ type answer struct {
 	Manifest *project.Manifest `toml:"manifest"`
 	// Installed lists what the user's depot must still hold for the answer to serve.
 	Installed []string `toml:"installed"`
+	// Differing has the folders of the packages that another gated side has in another version, by name.
+	Differing map[string]string `toml:"differing"`
 }
 
 // resolve gives each plan a manifest or a problem. Sides on one Julia are
@@ -117,6 +124,11 @@ func (p Preparer) resolveGroup(ctx context.Context, need Need, plans []*plan) er
 			asks[i], questions = len(questions), append(questions, string(text))
 		}
 	}
+	for i, plan := range plans {
+		if !plan.side.ShownOnly {
+			questions[asks[i]] = gatedLine + strings.TrimPrefix(questions[asks[i]], gatedLine)
+		}
+	}
 	log, logName := p.log("prepare-" + need.Name)
 	answers, err := p.ask(ctx, plans[0].side.Julia, questions, log)
 	if err != nil {
@@ -125,7 +137,7 @@ func (p Preparer) resolveGroup(ctx context.Context, need Need, plans []*plan) er
 	for i, plan := range plans {
 		switch answer := answers[asks[i]]; {
 		case answer.Manifest != nil:
-			plan.resolved = answer.Manifest
+			plan.resolved, plan.differing = answer.Manifest, answer.Differing
 		case !plan.foreign:
 			plan.resolveAlone()
 		default:
@@ -170,8 +182,11 @@ func recall(path string) []answer {
 	if !cache.Intact(path) {
 		return nil
 	}
-	if _, err := toml.DecodeFile(path, &kept); err != nil ||
-		time.Since(kept.Made).Abs() > answerLife || kept.Registries != registry.State() {
+	if _, err := toml.DecodeFile(path, &kept); err != nil || time.Since(kept.Made).Abs() > answerLife {
+		return nil
+	}
+	// A depot that a CI job has restored has no registry, and is spared the download.
+	if state := registry.State(); state != "" && state != kept.Registries {
 		return nil
 	}
 	for _, answer := range kept.Answers {

@@ -27,13 +27,21 @@ function save(path::String, content::AbstractDict)::Nothing
     return nothing
 end
 
-"The registries' entries for a name."
-function registered(name::String)::Vector
-    return [entry for registry in Pkg.Registry.reachable_registries() for entry in values(registry.pkgs) if entry.name == name]
+"The registries that have a package of that name, each with its entry."
+function registered(name::String)::Vector{Tuple}
+    registries = Pkg.Registry.reachable_registries()
+    return Tuple[(registry, entry) for registry in registries for entry in values(registry.pkgs) if entry.name == name]
+end
+
+"Pkg has no public list of a package's versions. From Julia 1.13 on, its own takes the registry too."
+function registered_versions(registry::Any, entry::Any)::Vector{VersionNumber}
+    describe = Pkg.Registry.registry_info
+    info = applicable(describe, registry, entry) ? describe(registry, entry) : describe(entry)
+    return collect(keys(info.version_info))
 end
 
 function registered_uuid(name::String)::String
-    uuids = unique(string(entry.uuid) for entry in registered(name))
+    uuids = unique(string(entry.uuid) for (_, entry) in registered(name))
     isempty(uuids) && error("no installed registry has $name: install one that does, or give $name a [sources] entry")
     length(uuids) == 1 || error("several registered packages are called $name: list the right one in the project file")
     return uuids[1]
@@ -130,17 +138,22 @@ function attempt!(side::Side, seed::Table)::Bool
     return side.manifest !== nothing
 end
 
+"""
+Runs code in a Julia with default options, and returns whether it succeeded. This one's --compile=min
+would pass to precompiled packages, and makes checking a registry's download take minutes.
+"""
+function in_plain_julia(code::String, args::Vector{String}=String[]; project::String=pwd())::Bool
+    julia = `$(Base.julia_cmd()[1]) --startup-file=no --color=no --project=$project`
+    return success(pipeline(`$julia -e "import Pkg; $code" $args`; stdout=stderr, stderr))
+end
+
 const UPDATED = Ref(false)
 
 "Updates the registries, once. Returns whether there is cause to try again."
 function update_registries()::Bool
     (UPDATED[] || Pkg.OFFLINE_MODE[]) && return false
     UPDATED[] = true
-    try
-        Pkg.Registry.update()
-    catch fault
-        @warn "The registries could not be updated" fault
-    end
+    in_plain_julia("Pkg.Registry.update()") || @warn "The registries could not be updated"
     return true
 end
 
@@ -150,10 +163,10 @@ may depend on the measured package, and cannot yet allow a version that is not r
 """
 function pose_as_released!(side::Side)::Bool
     changed = false
-    for (name, described) in side.question["stand_ins"], entry in registered(name)
+    for (name, described) in side.question["stand_ins"], (registry, entry) in registered(name)
         project = described["project"]
         own = VersionNumber(get(project, "version", "0.0.0"))
-        released = collect(keys(Pkg.Registry.registry_info(entry).version_info))
+        released = registered_versions(registry, entry)
         if string(entry.uuid) == project["uuid"] && any(<(own), released)
             project["version"] = string(maximum(filter(<(own), released)))
             changed = true
@@ -170,7 +183,13 @@ function settle!(side::Side, seed::Table; leading::Bool)::Bool
     !isempty(seed) && (side.error = ""; attempt!(side, Table())) && return true
     update_registries() && (side.error = ""; attempt!(side, Table())) && return true
     !leading && drop_bounds!(side) && attempt!(side, Table()) && return true
-    return pose_as_released!(side) && attempt!(side, Table())
+    try
+        return pose_as_released!(side) && attempt!(side, Table())
+    catch fault
+        # This last resort reads Pkg's internals. It must not hide the side's own error, or stop the other sides.
+        @warn "The registered versions could not be read" fault
+        return false
+    end
 end
 
 function differences(manifest::Table, wanted::Table)::Vector{String}
@@ -194,11 +213,26 @@ function align!(side::Side, wanted::Table)::Nothing
     return nothing
 end
 
-"The packages that are not, and do not depend on, a stand-in. They load alike on every side."
-function independent(manifest::Table)::Vector{Base.PkgId}
+is_gated(side::Side)::Bool = side.manifest !== nothing && get(side.question, "gated", false)
+
+"The content's hash of each package of a side; empty for a standard library or a stand-in."
+function trees(side::Side)::Table
+    return Table(name => get(entries[1], "git-tree-sha1", "") for (name, entries) in table(side.manifest, "deps"))
+end
+
+"The installed packages of a gated side that another gated side has with other content."
+function differing_names(side::Side, sides::Vector{Side})::Vector{String}
+    is_gated(side) || return String[]
+    others = map(trees, filter(is_gated, sides))
+    return [name for (name, tree) in trees(side) if tree != "" && any(other -> get(other, name, tree) != tree, others)]
+end
+
+"The packages that are not, and do not depend on, a stand-in or one of `differing`. They load alike on every side."
+function independent(manifest::Table, differing::Vector{String})::Vector{Base.PkgId}
     packages = table(manifest, "deps")
     verdicts = Dict{String,Bool}()
     function stands_alone(name::String)::Bool
+        name in differing && return false
         haskey(verdicts, name) && return verdicts[name]
         verdicts[name] = true
         entry = packages[name][1]
@@ -208,19 +242,14 @@ function independent(manifest::Table)::Vector{Base.PkgId}
     return [Base.PkgId(Base.UUID(entries[1]["uuid"]), name) for (name, entries) in packages if haskey(entries[1], "git-tree-sha1") && stands_alone(name)]
 end
 
-"""
-Precompiles in a Julia with default options, since this one's --compile=min would pass to the
-compiled code. A failure is left for a worker to report: the package may never be loaded.
-"""
+"A failure is left for a worker to report: the package may never be loaded."
 function precompile_packages(project::String, names::Vector{String})::Nothing
-    julia = `$(Base.julia_cmd()[1]) --startup-file=no --color=no --project=$project`
-    code = "import Pkg; empty!(Pkg.Registry.DEFAULT_REGISTRIES); Pkg.precompile(ARGS)"
-    success(pipeline(`$julia -e $code $names`; stdout=stderr, stderr))
+    in_plain_julia("empty!(Pkg.Registry.DEFAULT_REGISTRIES); Pkg.precompile(ARGS)", names; project)
     return nothing
 end
 
-"Precompiles the independent packages, and lists what the depot holds for the side."
-function install(side::Side)::Vector{String}
+"Precompiles the independent packages, and returns the side's answer."
+function install(side::Side, differing::Vector{String})::Table
     save(joinpath(side.dir, "Manifest.toml"), side.manifest)
     save(joinpath(side.dir, "LocalPreferences.toml"), table(side.question, "preferences"))
     packages = table(side.manifest, "deps")
@@ -228,33 +257,33 @@ function install(side::Side)::Vector{String}
     save(joinpath(side.dir, "Project.toml"), Table("deps" => everything))
     Base.set_active_project(joinpath(side.dir, "Project.toml"))
 
-    shared = independent(side.manifest)
+    shared = independent(side.manifest, differing)
     stale = [id.name for id in shared if !Base.isprecompiled(id)]
     isempty(stale) || precompile_packages(side.dir, stale)
 
     installed = String[dirname(cache) for id in shared for cache in first(Base.find_all_in_cache_path(id), 1)]
+    folders = Table()
     for (name, entries) in packages
         entry = entries[1]
         source = Base.locate_package(Base.PkgId(Base.UUID(entry["uuid"]), name))
         source === nothing && continue
         haskey(entry, "git-tree-sha1") && push!(installed, source)
+        name in differing && (folders[name] = dirname(dirname(source)))
         for file in filter(isfile, joinpath.(dirname(dirname(source)), ["Artifacts.toml", "JuliaArtifacts.toml"]))
             for artifact in values(Artifacts.select_downloadable_artifacts(file))
                 push!(installed, Artifacts.artifact_path(Base.SHA1(artifact["git-tree-sha1"])))
             end
         end
     end
-    return filter(ispath, installed)
+    return Table("manifest" => side.manifest, "installed" => filter(ispath, installed), "differing" => folders)
 end
 
 function ensure_registry()::Nothing
     Pkg.UPDATED_REGISTRY_THIS_SESSION[] = true
     isempty(Pkg.Registry.reachable_registries()) || return nothing
     UPDATED[] = true
-    try
-        Pkg.OFFLINE_MODE[] || Pkg.Registry.add()
-    catch fault
-        @warn "No registry is installed, and the default one could not be downloaded" fault
+    if !Pkg.OFFLINE_MODE[] && !in_plain_julia("Pkg.Registry.add()")
+        @warn "No registry is installed, and the default one could not be downloaded"
     end
     # Pkg would try again before each operation, and fail even where no registry is needed.
     empty!(Pkg.Registry.DEFAULT_REGISTRIES)
@@ -274,7 +303,7 @@ function main(dirs::Vector{String})::Nothing
         align!(sides[1], chosen(sides[2].manifest))
     end
     for side in sides
-        answer = side.manifest === nothing ? Table("error" => side.error) : Table("manifest" => side.manifest, "installed" => install(side))
+        answer = side.manifest === nothing ? Table("error" => side.error) : install(side, differing_names(side, sides))
         save(joinpath(side.dir, "answer.toml"), answer)
     end
     return nothing

@@ -19,11 +19,10 @@ func standardLibraries(ctx context.Context, julia worker.Julia) (map[string]*pro
 	if known, ok := knownLibraries.Load(identity(julia)); ok {
 		return known.(map[string]*project.File), nil
 	}
-	exe, _ := filepath.EvalSymlinks(julia.Exe)
-	dir := filepath.Join(exe, "..", "..", "share", "julia", "stdlib", fmt.Sprintf("v1.%d", julia.Minor()))
+	dir := filepath.Join(julia.Home(), "share", "julia", "stdlib", fmt.Sprintf("v1.%d", julia.Minor()))
 	items, err := os.ReadDir(dir)
 	if err != nil {
-		// A launcher, such as juliaup's, lives apart from the Julia that it starts.
+		// A wrapper lives apart from the Julia that it starts.
 		var out []byte
 		if out, err = julia.Script(ctx, worker.Script{Source: "print(Sys.STDLIB)"}); err == nil {
 			dir = string(out)
