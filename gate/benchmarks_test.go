@@ -67,3 +67,35 @@ func TestBenchmarkToolsSuites(t *testing.T) {
 		})
 	}
 }
+
+func TestOtherHarnesses(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ needs, project, script string }{
+		"Chairmarks": {
+			"ChairmarksForAirspeedVelocity",
+			"[deps]\nChairmarksForAirspeedVelocity = '03f6ca6c-aa78-4850-b881-17e0d6a7eae9'",
+			`using ChairmarksForAirspeedVelocity, Demo
+const SUITE, STARTS = BenchmarkGroup(), Ref(0)
+SUITE["slower"] = @benchmarkable Demo.slower()
+SUITE["once"] = @benchmarkable (STARTS[] += 1) (_ == 1 ? UInt[] : error()) push!(_, Demo.spin($2000)) only evals = 1`,
+		},
+		"BenchmarkTools 0.5": {
+			"BenchmarkTools",
+			"[deps]\nBenchmarkTools = '" + testkit.BenchmarkToolsUUID + "'\n[compat]\nBenchmarkTools = '0.5'",
+			`using BenchmarkTools, Demo
+const SUITE = BenchmarkGroup()
+SUITE["slower"] = @benchmarkable Demo.slower()
+SUITE["once"] = @benchmarkable push!(x, Demo.spin(2000)) setup = (x = UInt[]) teardown = only(x) evals = 1`,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			testkit.NeedRealPackage(t, c.needs)
+			repo := history(t, map[string]string{
+				"body": "slower() = spin(1000)", "benchmark/Project.toml": c.project, "benchmark/benchmarks.jl": c.script,
+			}, map[string]string{"body": "slower() = spin(9000)"})
+			r := judged(t, settingsFor(t, repo), report.VerdictRegressed)
+			wantTimes(t, r, map[string]string{"slower": "regressed", "once": "unchanged"})
+		})
+	}
+}

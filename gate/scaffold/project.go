@@ -1,15 +1,16 @@
 package scaffold
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/config"
 	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/gate/suite"
 )
 
 // project is a Julia package and its place in a Git repository.
@@ -62,37 +63,15 @@ func packageName(dir string) (string, error) {
 
 // hasWorkloads looks for a declaration of any kind, without running Julia.
 func (p project) hasWorkloads() bool {
-	for _, name := range []string{"benchmark/benchmarks.jl", "perf/scenarios.toml", "perf/suite.jl"} {
-		if files.Taken(filepath.Join(p.dir, name)) {
-			return true
-		}
-	}
 	settings := config.Default()
 	settings.Repo = p.dir
-	if settings.LoadFile() == nil && (settings.Suite != "" || len(settings.Providers) > 0) {
+	if settings.LoadFile() == nil && (settings.Suite != "" || settings.Script != "" || len(settings.Providers) > 0) {
 		return true
 	}
-	found := false
-	_ = filepath.WalkDir(p.dir, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || name == p.dir:
-		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || isPackage(name)):
-			return fs.SkipDir
-		case filepath.Ext(name) == ".jl" && contains(name, "@testitem"):
-			found = true
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return found
-}
-
-func isPackage(dir string) bool {
-	_, err := packageName(dir)
-	return err == nil
-}
-
-func contains(file, text string) bool {
-	data, _ := files.ReadText(file, files.MaxSettingsBytes)
-	return bytes.Contains(data, []byte(text))
+	if files.Taken(filepath.Join(p.dir, suite.CatalogFile)) || files.Taken(filepath.Join(p.dir, suite.FeatureFile)) {
+		return true
+	}
+	// A suite that cannot be read is still the package's own.
+	formats, err := suite.Find(p.dir, suite.Options{Root: p.root})
+	return err != nil || slices.ContainsFunc(formats, func(f suite.Format) bool { return f.Unfit == "" })
 }

@@ -17,6 +17,7 @@ import (
 	"text/template"
 
 	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/files"
 )
 
 // Placeholder stands for the Action's address when none is given.
@@ -144,4 +145,9 @@ func (w *writer) addTasks() {
 	if !w.create(name, tasks) && !contains(filepath.Join(w.root, name), `"perfgate: run"`) {
 		w.say("\nAdd these tasks and inputs to %s:\n\n%s", name, strings.TrimSpace(string(tasks)))
 	}
+}
+
+func contains(file, text string) bool {
+	data, _ := files.ReadText(file, files.MaxSettingsBytes)
+	return bytes.Contains(data, []byte(text))
 }

@@ -130,12 +130,18 @@ func TestStarterIsOnlyForAPackageWithNoWorkloads(t *testing.T) {
 		files   map[string]string
 		starter bool
 	}{
-		"none":     {nil, true},
-		"a SUITE":  {map[string]string{"benchmark/benchmarks.jl": ""}, false},
-		"items":    {map[string]string{"test/items.jl": `@testitem "a" begin end`}, false},
+		"none":           {nil, true},
+		"a SUITE":        {map[string]string{"benchmark/benchmarks.jl": ""}, false},
+		"items":          {map[string]string{"test/items.jl": `@testitem "a" begin end`}, false},
+		"another folder": {map[string]string{"bench/runbenchmarks.jl": "suite = BenchmarkGroup()"}, false},
+		"mentions of items": {map[string]string{
+			"src/notes.jl":                "# @testitem \"a\"\n\"\"\"\n@testitem \"b\" begin end\n\"\"\"\nf() = 1",
+			"perfgate-report/notebook.jl": `text = "write a @testitem \"c\""`,
+		}, true},
 		"provider": {map[string]string{"perfgate.toml": "[[provider]]\nname = \"a\"\ncommand = [\"b\"]\n"}, false},
 		"a nested package's items": {map[string]string{
-			"lib/Other/Project.toml": `name = "Other"`, "lib/Other/test/items.jl": `@testitem "a" begin end`,
+			"lib/Other/Project.toml": `name = "Other"`, "lib/Other/src/Other.jl": "",
+			"lib/Other/test/items.jl": `@testitem "a" begin end`,
 		}, true},
 	} {
 		if _, log := initialised(t, "", test.files); strings.Contains(log, "wrote  perf/scenarios.toml") != test.starter {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"regexp"
 
-	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/perfchecker"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/worker"
@@ -31,10 +30,7 @@ var (
 )
 
 // HoldsFeatures tells a feature suite from another script that has the usual name.
-func HoldsFeatures(file string) bool {
-	text, err := files.ReadText(file, files.MaxSettingsBytes)
-	return err == nil && declaresFeatures.Match(text)
-}
+func HoldsFeatures(file string) bool { return fileMentions(file, declaresFeatures) }
 
 // ReadFeatures evaluates a feature suite. Its paths are absolute. A suite that
 // cannot be loaded gives a [*report.Problem], which is unavailable when it lacks the factory.

@@ -21,6 +21,8 @@ type Task struct {
 	Evals int
 	// Samples is the fewest samples that a target must give over all its workers.
 	Samples int
+	// MaxSamples is the author's bound on the samples in one worker, or 0 for none.
+	MaxSamples int
 	// Sequence orders the tasks that one line of a script declares, as they were made.
 	Sequence int
 	// FreshState is true when every evaluation is set up on its own.
@@ -77,6 +79,11 @@ type Format struct {
 	// Threads is the number that it asks for, or 0.
 	Threads int
 
+	// Guessed is true for a script that is neither named by a setting nor in the usual place.
+	// If it does not work, that is no fault of the package's.
+	Guessed bool
+	// Unfit, when set, says why a guessed script cannot be used at all. List then gives only that note.
+	Unfit string
 	// Static is true when List runs none of the suite's code, so that any
 	// session can list any checkout.
 	Static bool
@@ -90,6 +97,14 @@ type Format struct {
 
 // Options are the settings that decide where suites are looked for.
 type Options struct {
+	// Root is the top of the repository, up to which a benchmark script is looked for. It may be empty.
+	Root string
+	// Script is the benchmark script, relative to the package or absolute; empty has it looked for.
+	Script string
+	// Catalog is the scenario catalog, like Script.
+	Catalog string
+	// Tags are those that the user asked for.
+	Tags []string
 	// Project is the workers' environment, relative to the package or
 	// absolute; empty leaves it to each format.
 	Project string

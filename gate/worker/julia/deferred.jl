@@ -8,35 +8,40 @@ mutable struct Deferred
     "BenchmarkTools' `generate_benchmark_definition`, and the arguments it was to get."
     const generate::Any
     const arguments::Vector{Any}
-    const origin::LineNumberNode
     samplefunc::Any
 end
 
 # Positions in `arguments`.
 const SCOPE, QUOTED_NAMES, QUOTED_VALUES, CODE, PARAMS = 1, 4, 5, 6:8, 9
 
-function defer(@nospecialize(generate), origin::LineNumberNode, @nospecialize(arguments...))
-    deferred = Deferred(generate, Any[arguments...], origin, nothing)
-    return parentmodule(generate).Benchmark(deferred, arguments[QUOTED_VALUES], arguments[PARAMS])
+function defer(@nospecialize(generate), @nospecialize(arguments...))
+    tools = parentmodule(generate)
+    is_known(tools) || return generate(arguments...)
+    return tools.Benchmark(Deferred(generate, Any[arguments...], nothing), arguments[QUOTED_VALUES], arguments[PARAMS])
 end
 
-function defer_definition!(@nospecialize(code), origin::LineNumberNode)::Nothing
-    code isa Expr || return nothing
-    if code.head === :call && length(code.args) == 1 + PARAMS && last_name(code.args[1]) === :generate_benchmark_definition
-        insert!(code.args, 2, QuoteNode(origin))
+function defer_definition!(@nospecialize(code))
+    code isa Expr || return code
+    if Meta.isexpr(code, :call, 1 + PARAMS) && last_name(code.args[1]) === :generate_benchmark_definition
         pushfirst!(code.args, defer)
     else
-        for part in code.args
-            defer_definition!(part, origin)
-        end
+        rewrite_parts!(defer_definition!, code)
     end
-    return nothing
+    return code
+end
+
+"The line that made each benchmark, and how many were made before it."
+const ORIGINS = IdDict{Any,Tuple{LineNumberNode,Int}}()
+
+function made_at(origin::LineNumberNode, @nospecialize(benchmark))
+    ORIGINS[benchmark] = (origin, length(ORIGINS))
+    return benchmark
 end
 
 macro deferred(benchmarkable::Expr)
     expansion = macroexpand(__module__, benchmarkable; recursive=false)
-    defer_definition!(expansion, __source__)
-    return esc(expansion)
+    definition = something(chairmark_definition(__module__, expansion), defer_definition!(expansion))
+    return esc(Expr(:call, made_at, QuoteNode(__source__), definition))
 end
 
 "What a definition is made of: its text, and the globals that it names."

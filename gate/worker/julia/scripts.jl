@@ -2,6 +2,7 @@
 # with these calls replaced.
 
 include("layout.jl")
+include("inputs.jl")
 
 "Pkg's calls that would take a script out of the environment prepared for its side."
 const PKG_CALLS = (:activate, :develop, :add, :instantiate, :resolve, :update, :precompile, :status)
@@ -38,22 +39,36 @@ function last_name(@nospecialize(callee))::Union{Symbol,Nothing}
     return callee isa Symbol ? callee : nothing
 end
 
-function imports_subject(@nospecialize(statement))::Bool
-    statement isa Expr || return false
-    if statement.head === :using || statement.head === :import
-        name = Symbol(SUBJECT.id.name)
-        for path in statement.args
+"Add the packages that `code` imports to `names`: those at its top level, or with `anywhere` all."
+function imports!(names::Vector{Symbol}, @nospecialize(code), anywhere::Bool)::Vector{Symbol}
+    code isa Expr || return names
+    if code.head === :using || code.head === :import
+        for path in code.args
             while Meta.isexpr(path, :(:)) || Meta.isexpr(path, :as)
                 path = path.args[1]
             end
-            Meta.isexpr(path, :.) && path.args[1] === name && return true
+            name = Meta.isexpr(path, :.) ? path.args[1] : nothing
+            name isa Symbol && !(name in (:., :Main, :Base, :Core)) && push!(names, name)
         end
-    elseif statement.head === :toplevel || statement.head === :block || statement.head === :module
-        for part in statement.args
-            imports_subject(part) && return true
+    elseif anywhere || code.head === :toplevel || code.head === :block || code.head === :module
+        for part in code.args
+            imports!(names, part, anywhere)
         end
     end
-    return false
+    return names
+end
+
+function is_signature(@nospecialize(code))::Bool
+    return Meta.isexpr(code, :call) || (Meta.isexpr(code, :where) || Meta.isexpr(code, :(::))) && is_signature(code.args[1])
+end
+
+"Replace each part of `code` by `rewrite` of it, except a method's signature, which only looks like a call."
+function rewrite_parts!(rewrite::F, code::Expr)::Nothing where {F}
+    defines_method = code.head in (:function, :(=)) && is_signature(code.args[1])
+    for i in (defines_method ? 2 : 1):length(code.args)
+        code.args[i] = rewrite(code.args[i])
+    end
+    return nothing
 end
 
 function rewrite!(@nospecialize(code))
@@ -61,10 +76,7 @@ function rewrite!(@nospecialize(code))
     if code.head === :macrocall && last_name(code.args[1]) === Symbol("@benchmarkable")
         return Expr(:macrocall, GlobalRef(@__MODULE__, Symbol("@deferred")), code.args[2], code)
     end
-    parts = (code::Expr).args
-    for i in 1:length(parts)
-        parts[i] = rewrite!(parts[i])
-    end
+    rewrite_parts!(rewrite!, code)
     code.head === :call || return code
     callee = code.args[1]
     if callee === :include && length(code.args) == 2
@@ -73,19 +85,59 @@ function rewrite!(@nospecialize(code))
         keywords = length(code.args) > 1 && Meta.isexpr(code.args[2], :parameters)
         code.args[1] = instead_of_pkg
         insert!(code.args, keywords ? 3 : 2, callee.args[2])
+    elseif COLLECTING[] && last_name(callee) in MEASURING_CALLS
+        code.args[1] = Expr(:call, unless_collecting, callee)
     end
     return code
 end
 
+"A file that is being evaluated, or whose evaluation threw."
+mutable struct Reading <: Function
+    const text::String
+    "How many of its statements have begun."
+    begun::Int
+end
+
+"Those files, the outermost first."
+const READING = Reading[]
+
+statements_of(reading::Reading)::Vector{Any} =
+    filter(part -> !(part isa LineNumberNode), (Meta.parseall(reading.text)::Expr).args)
+
 function before_statement(@nospecialize(statement))
-    imports_subject(statement) && load_subject()
+    keep_project_first()
+    Symbol(SUBJECT.id.name) in imports!(Symbol[], statement, false) && load_subject()
     load_image(false)
     forget_loading()
     shift_heap()
-    return rewrite!(statement)
+    return rewrite!(relocate!(statement))
 end
 
-include_script(into::Module, path::AbstractString) = Base.include(before_statement, into, path)
+function (reading::Reading)(@nospecialize(statement))
+    reading.begun += 1
+    return before_statement(statement)
+end
+
+"A script may put its package's folder first in `LOAD_PATH`, where it would hide the prepared environment."
+function keep_project_first()::Nothing
+    at = findfirst(==("@"), LOAD_PATH)
+    at === nothing || at == 1 || pushfirst!(LOAD_PATH, popat!(LOAD_PATH, at))
+    return nothing
+end
+
+function include_script(into::Module, path::AbstractString)
+    share_environment()
+    including = get(task_local_storage(), :SOURCE_PATH, nothing)::Union{String,Nothing}
+    source = as_input(abspath(including === nothing ? path : joinpath(dirname(including), path)))
+    isfile(source) || throw(Problem("threw", "there is no file $(as_checked_out(source)) to include"))
+    depth, reading = length(READING), Reading(read(source, String), 0)
+    push!(READING, reading)
+    value = task_local_storage(:SOURCE_PATH, source) do
+        include_string(reading, into, reading.text, as_checked_out(source))
+    end
+    resize!(READING, depth)
+    return value
+end
 
 "A new module below `Main`, in which `include` and `eval` work."
 fresh_module(name::Symbol)::Module = Core.eval(Main, :(module $(gensym(name)) end))
@@ -100,4 +152,14 @@ function lacking()::Reply
     return Reply("names" => names, "paths" => WANTED_PATHS)
 end
 
+"The packages that the environment lacks, of those that the scripts which threw were importing or were still to import."
+function missing_imports()::Reply
+    names = Symbol[]
+    for reading in READING, (i, statement) in enumerate(statements_of(reading))
+        imports!(names, statement, i == reading.begun)
+    end
+    return Reply("names" => Any[String(name) for name in unique(names) if Base.identify_package(String(name)) === nothing])
+end
+
+VERBS["missing-imports"] = _ -> missing_imports()
 VERBS["lacking"] = _ -> lacking()

@@ -1,6 +1,8 @@
 # Test items are found by parsing, as TestItemRunner finds them: the macros
 # themselves expand to nothing.
 
+include("itemrunner.jl")
+
 "The code of an item or of one of its setups."
 struct Block
     file::String
@@ -11,6 +13,7 @@ end
 struct Item <: Workload
     name::String
     block::Block
+    tags::Vector{Symbol}
     setups::Vector{Symbol}
     default_imports::Bool
     skip::Any
@@ -50,8 +53,17 @@ function declare_item(arguments::Vector{Any}, block::Block, prefix::String)::Rep
     while haskey(WORKLOADS, id)
         id = string(prefix, name, "#", repeat += 1)
     end
-    WORKLOADS[id] = Item(name, block, setups, default_imports, skip)
-    return Reply("id" => id, "name" => name, "line" => block.line, "tags" => Any[String(tag) for tag in tags])
+    WORKLOADS[id] = Item(name, block, tags, setups, default_imports, skip)
+    return Reply(
+        "id" => id, "name" => name, "line" => block.line, "tags" => Any[String(tag) for tag in tags],
+        "verified" => any(statement -> find_expression(is_test, statement) !== nothing, block.statements),
+    )
+end
+
+"Whether `code` is an assertion that can fail: `@test`, `@inferred`, or one such as `@test_throws`."
+function is_test(code::Expr)::Bool
+    name = code.head === :macrocall ? String(something(last_name(code.args[1]), :none)) : ""
+    return name in ("@test", "@inferred") || startswith(name, "@test_") && !(name in ("@test_skip", "@test_broken"))
 end
 
 function scan!(found::Reply, @nospecialize(code), file::String, prefix::String)::Nothing
@@ -84,20 +96,16 @@ end
 "Declare the items and setups in the file `source` as if that stood at `file`."
 function declare_items(source::String, file::String, prefix::String)::Reply
     found = Reply("items" => Any[], "setups" => false)
-    scan!(found, Meta.parseall(read(source, String); filename=file), file, prefix)
+    share_environment()
+    scan!(found, relocate!(Meta.parseall(read(source, String); filename=file)), file, prefix)
     return found
 end
 
-function run_block(scope::Module, block::Block)::Nothing
-    storage = task_local_storage()
-    previous = get(storage, :SOURCE_PATH, nothing)
-    storage[:SOURCE_PATH] = block.file
-    try
-        # Macros may change the code that they expand, and a snippet runs many times.
-        Core.eval(scope, copy(Expr(:toplevel, block.statements...)))
-    finally
-        storage[:SOURCE_PATH] = previous
-    end
+function run_block(scope::Module, block::Block, soft::Bool=false)::Nothing
+    # Macros may change the code that they expand, and a snippet runs many times.
+    code = copy(Expr(:toplevel, block.statements...))
+    soft && map!(in_soft_scope, code.args, code.args)
+    task_local_storage(() -> Core.eval(scope, code), :SOURCE_PATH, as_input(block.file))
     return nothing
 end
 
@@ -107,11 +115,22 @@ function setup_home()::Module
     return latest(Main, :PerfgateSetups)
 end
 
-function run_item(item::Item)::Nothing
-    scope = fresh_module(:Item)
-    skip = item.skip isa Bool ? item.skip : Core.eval(scope, item.skip)
+"Throw unless the package's own tests would run the item."
+function check_wanted(item::Item)::Nothing
+    skip = item.skip
+    # ReTestItems has the condition quoted, so it is evaluated twice.
+    for _ in 1:2
+        skip isa Bool || (skip = Core.eval(fresh_module(:Skip), skip))
+    end
     skip isa Bool || malformed(item.block, "`skip` must give true or false")
     skip && throw(Problem("skipped", "the item is marked as skipped"))
+    passes_filter(item.block.file, item.name, item.tags) ||
+        throw(Problem("skipped", "the filter in test/runtests.jl leaves the item out"))
+    return nothing
+end
+
+function run_item(item::Item)::Nothing
+    scope = fresh_module(:Item)
     for name in item.setups
         haskey(SETUPS, name) || malformed(item.block, "the setup $name is not defined")
         setup = SETUPS[name]
@@ -125,13 +144,32 @@ function run_item(item::Item)::Nothing
     for name in item.setups
         SETUPS[name].snippet ? run_block(scope, SETUPS[name].block) : Core.eval(scope, :(using Main.PerfgateSetups.$name))
     end
-    run_block(scope, item.block)
+    run_block(scope, item.block, RUNNER.soft_scope)
     return nothing
+end
+
+"A test set of the user's own type need not keep its results. It is then for that to report to its parent."
+function results_of(Test::Module, @nospecialize(testset))
+    return testset isa Test.DefaultTestSet || hasfield(typeof(testset), :results) ? getfield(testset, :results) : ()
+end
+
+"Call `f` with `testset` as the one that records tests."
+function with_testset(@nospecialize(f), Test::Module, @nospecialize(testset))
+    # Julia 1.13 has this macro in place of the two functions.
+    if defines(Test, Symbol("@with_testset"))
+        return Core.eval(Test, :(@with_testset $testset $f()))
+    end
+    invokelatest(Test.push_testset, testset)
+    try
+        return f()
+    finally
+        invokelatest(Test.pop_testset)
+    end
 end
 
 "Throw the first failure or error in a test set or in those inside it."
 function check_results(Test::Module, @nospecialize(testset))::Nothing
-    for result in field(testset, :results, Any[])
+    for result in results_of(Test, testset)
         if result isa Test.Fail || result isa Test.Error
             cause = result isa Test.Fail ? "wrong_answer" : "threw"
             throw(Problem(cause, sprint(show, result), string(result.source.file), result.source.line))
@@ -141,23 +179,31 @@ function check_results(Test::Module, @nospecialize(testset))::Nothing
     return nothing
 end
 
+struct TimedItem <: Function
+    item::Item
+end
+
+function (timed::TimedItem)()::Sample
+    Base.cumulative_compile_timing(true)
+    before, compiled, started = Base.gc_num(), Base.cumulative_compile_time_ns()[1], time_ns()
+    try
+        run_item(timed.item)
+        return sample_of(time_ns() - started, before, 1, Base.cumulative_compile_time_ns()[1] - compiled)
+    finally
+        Base.cumulative_compile_timing(false)
+    end
+end
+
+precompile(Tuple{TimedItem})
+
 function sample(item::Item, ::Int)::Sample
     Test = stdlib("Test", "8dfed614-e22c-5e08-85e1-65c5234f0b40")
     testset = invokelatest(Test.DefaultTestSet, item.name)
-    home = pwd()
-    cd(mkpath(dirname(item.block.file)))
-    invokelatest(Test.push_testset, testset)
-    Base.cumulative_compile_timing(true)
-    before, compiled, started = Base.gc_num(), Base.cumulative_compile_time_ns()[1], time_ns()
-    taken = try
-        run_item(item)
-        sample_of(time_ns() - started, before, 1, Base.cumulative_compile_time_ns()[1] - compiled)
-    finally
-        Base.cumulative_compile_timing(false)
-        invokelatest(Test.pop_testset)
-        cd(home)
+    taken = cd(mkpath(dirname(as_input(item.block.file)))) do
+        check_wanted(item)
+        with_testset(TimedItem(item), Test, testset)::Sample
     end
-    check_results(Test, testset)
+    invokelatest(check_results, Test, testset)
     return taken
 end
 

@@ -1,0 +1,154 @@
+package suite
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/gate/testkit"
+)
+
+const habits = `pushfirst!(LOAD_PATH, dirname(@__DIR__))
+using BenchmarkTools, Demo
+const SUITE = BenchmarkGroup()
+SUITE["free"] = @benchmarkable 1
+SUITE["keyword"] = @benchmarkable 1 evals = 1 samples = 30
+SUITE["assigned"] = @benchmarkable 1
+SUITE["assigned"].params.evals = 1
+SUITE["loaded"] = @benchmarkable 1
+loadparams!(SUITE["loaded"], BenchmarkTools.Parameters(evals = 1), :evals)
+tune!(SUITE)
+warm = time(minimum(run(SUITE["free"])))
+for n in (3, 1, 2)
+    SUITE["loop"][n] = @benchmarkable 1
+end
+BenchmarkTools.DEFAULT_PARAMETERS.evals = 1
+SUITE["default"] = @benchmarkable 1
+struct Custom end
+Base.run(::Custom) = "its own"
+SUITE["custom"] = Custom()
+SUITE["version"] = @benchmarkable $PACKAGE_VERSION == v"0.1.0" && run(Custom()) == "its own" || error("wrong")
+child(flags...) = run(Cmd([Base.julia_cmd().exec..., flags..., "--compile=min", "-e", "using Demo"]))
+SUITE["child"] = @benchmarkable (child(); child("--project=" * mktempdir()))
+BenchmarkTools.save("parameters.json", SUITE)
+results = run(SUITE; verbose = true)
+exit(1)
+`
+
+func TestAScriptsHabits(t *testing.T) {
+	t.Parallel()
+	dir := demoAt(t, "1.8.0", "", tree{usualScript: habits})
+	l := load(t, siteAt(t, dir), Options{})
+	for name, want := range map[string][2]int{
+		"free": {0, 0}, "keyword": {1, 30}, "assigned": {1, 0}, "loaded": {1, 0}, "default": {1, 0}, "loop/1": {0, 0},
+	} {
+		if task := l.task(name); task.Evals != want[0] || task.MaxSamples != want[1] {
+			t.Errorf("%s has evals %d and samples %d, want %v", name, task.Evals, task.MaxSamples, want)
+		}
+	}
+	made := []int{l.task("loop/3").Sequence, l.task("loop/1").Sequence, l.task("loop/2").Sequence}
+	if made[0] >= made[1] || made[1] >= made[2] || l.task("loop/1").Location.Line != 13 {
+		t.Errorf("the loop made %v at %+v", made, l.task("loop/1").Location)
+	}
+	wantError(t, l.task("custom").Problem, "it is a Custom")
+	for _, name := range []string{"version", "child"} {
+		_, err := l.sample(name)
+		check(t, err)
+	}
+	if files.Exists(dir, "parameters.json") {
+		t.Error("the script saved a file")
+	}
+}
+
+func TestAScriptsOneGroup(t *testing.T) {
+	t.Parallel()
+	for script, want := range map[string]string{
+		"const PACKAGE_VERSION = 1; suite = BenchmarkGroup(); g = addgroup!(suite, 1); g[2] = @benchmarkable 1": "1/2",
+		"main() = (g = BenchmarkGroup(); g[1] = @benchmarkable(error()); run(g); exit())\nmain()":               "1",
+		"a = BenchmarkGroup(); b = BenchmarkGroup(); a[1] = b[1] = @benchmarkable 1":                            "several groups, a and b",
+	} {
+		dir := demoAt(t, "1.8.0", "", tree{"perf/runbenchmarks.jl": "using BenchmarkTools\n" + script})
+		if l := load(t, siteAt(t, dir), Options{}); l.err != nil {
+			wantError(t, l.err, want)
+		} else if l.names() != want {
+			t.Errorf("%s gave %s, want %s", script, l.names(), want)
+		}
+	}
+}
+
+func TestAnUnknownBenchmarkToolsIsCalledThroughItsPublicInterface(t *testing.T) {
+	t.Parallel()
+	dir := demoAt(t, "2.0.0", "", tree{usualScript: `using BenchmarkTools
+SUITE = BenchmarkGroup()
+SUITE["a"]["b"] = @benchmarkable (push!(calls, 1); Ref(1)) setup = (calls = sizehint!(Int[], 9)) teardown = (length(calls) == 2 || error())`})
+	source := filepath.Join(dir, "tools", "src", "BenchmarkTools.jl")
+	text, err := files.Read(source, files.MaxSettingsBytes)
+	check(t, err)
+	renamed := strings.NewReplacer("samplefunc", "sampler_v2", "quote_vals", "values_v2", "data", "members_v2")
+	check(t, files.Write(source, []byte(renamed.Replace(string(text)))))
+	l := load(t, siteAt(t, dir), Options{})
+	timing, err := l.sample("a/b")
+	if err != nil || timing.Allocations != 1 || timing.Time <= 0 || !strings.Contains(l.Notes[0], "BenchmarkTools 2.0.0") {
+		t.Errorf("got %+v, %v and the notes %q", timing, err, l.Notes)
+	}
+}
+
+func TestMissingImportsAreNamed(t *testing.T) {
+	t.Parallel()
+	dir := demoAt(t, "1.8.0", "", tree{
+		usualScript:         "using Demo\nif false; using Unreached; end\ninclude(\"more.jl\")\nimport Later: x",
+		"benchmark/more.jl": "if true; using Tested; end\nusing Unlisted, Chairmarks",
+		"test/Project.toml": "[deps]\nTested = 'a'\nLater = 'b'\nUnreached = 'c'",
+	})
+	l := load(t, siteAt(t, dir), Options{})
+	wantError(t, l.err, "Tested")
+	names, err := l.MissingImports(t.Context())
+	check(t, err)
+	if got := Suppliable(dir, names); !slices.Equal(got, []string{"Later", "Tested", "Chairmarks"}) || len(names) != 4 {
+		t.Errorf("of %q, %q would be supplied", names, got)
+	}
+}
+
+func TestWhereScriptsAreFound(t *testing.T) {
+	const group = "using Demo; g = BenchmarkGroup()"
+	for _, c := range []struct {
+		files        tree
+		script, want string
+	}{
+		{tree{"Demo/benchmark/benchmarks.jl": "", "Demo/perf/benchmarks.jl": group}, "", "benchmark/benchmarks.jl"},
+		{tree{"Demo/benchmark/benchmarks.jl": "", "Demo/mine.jl": ""}, "mine.jl", "mine.jl"},
+		{tree{"Demo/bench/benchmarks.jl": group, "Demo/bench/runbenchmarks.jl": ""}, "", "guess bench/benchmarks.jl"},
+		{tree{"Demo/perf/runbenchmarks.jl": "", "Demo/perf/parts/a.jl": group}, "", "guess perf/runbenchmarks.jl"},
+		{tree{"Demo/perf/benchmarks.jl": "@btime 1", "Demo/bench/benchmarks.jl": group}, "", "guess bench/benchmarks.jl"},
+		{tree{"Demo/perf/benchmarks.jl": "@btime 1"}, "", "perfgate did not measure perf/benchmarks.jl,"},
+		{tree{"Demo/perf/benchmarks.jl": group, "Demo/bench/benchmarks.jl": group}, "",
+			"perfgate did not choose among bench/benchmarks.jl and perf/benchmarks.jl;"},
+		{tree{"benchmark/benchmarks.jl": group}, "", "guess ../benchmark/benchmarks.jl"},
+		{tree{"benchmark/benchmarks.jl": "using Other; BenchmarkGroup()"}, "", "none"},
+		{tree{"benchmark/benchmarks.jl": group, "Project.toml": "name = 'Top'", "src/Top.jl": ""}, "", "none"},
+		{tree{"../benchmark/benchmarks.jl": group}, "", "none"},
+	} {
+		root := filepath.Join(t.TempDir(), "repository")
+		testkit.WriteFiles(t, filepath.Join(root, "Demo"), testkit.Package("Demo", ""))
+		testkit.WriteFiles(t, root, c.files)
+		format, err := findBenchmarks(filepath.Join(root, "Demo"), Options{Root: root, Script: c.script})
+		check(t, err)
+		got := "none"
+		switch {
+		case format == nil:
+		case format.Unfit != "":
+			got = format.Unfit
+		case format.Guessed:
+			got = "guess " + format.Entry
+		default:
+			got = format.Entry
+		}
+		if !strings.HasPrefix(got, c.want) {
+			t.Errorf("%q gave %s, want %s", c.files, got, c.want)
+		}
+	}
+	_, err := findBenchmarks(t.TempDir(), Options{Script: "absent.jl"})
+	wantError(t, err, "absent.jl does not exist")
+}

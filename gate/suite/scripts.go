@@ -1,0 +1,119 @@
+package suite
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/gate/report"
+)
+
+// usualScript is where PkgBenchmark and AirspeedVelocity look for a suite.
+const usualScript = "benchmark/benchmarks.jl"
+
+var (
+	scriptFolders = []string{"benchmark", "benchmarks", "bench", "perf"}
+	// scriptNames are in order of preference, since the second often only runs the first.
+	scriptNames = []string{"benchmarks.jl", "runbenchmarks.jl"}
+	makesGroup  = regexp.MustCompile(`\bBenchmarkGroup\b|@benchmarkable\b|\bSUITE\b`)
+)
+
+func findBenchmarks(dir string, options Options) (*Format, error) {
+	switch {
+	case options.Script != "" && !files.Exists(within(dir, options.Script)):
+		return nil, fmt.Errorf("the script %s does not exist", options.Script)
+	case options.Script != "":
+		return benchmarkFormat(dir, options.Script, options), nil
+	case files.Exists(dir, usualScript):
+		return benchmarkFormat(dir, usualScript, options), nil
+	}
+	found := likelyScripts(dir, options.Root)
+	if len(found) == 0 {
+		return nil, nil
+	}
+	fit := slices.DeleteFunc(slices.Clone(found), func(script string) bool {
+		return !folderMentions(filepath.Join(dir, path.Dir(script)), makesGroup)
+	})
+	format := &Format{Name: "benchmark", Entry: found[0], Kind: report.KindBenchmark, Static: true}
+	format.List = func(context.Context, *Session, string) (Listing, error) {
+		return Listing{Notes: []string{format.Unfit}}, nil
+	}
+	switch len(fit) {
+	case 0:
+		format.Unfit = fmt.Sprintf("perfgate did not measure %s, since it found no BenchmarkGroup there.",
+			strings.Join(found, " or "))
+	case 1:
+		format = benchmarkFormat(dir, fit[0], options)
+	default:
+		format.Unfit = fmt.Sprintf("perfgate did not choose among %s; name one with the setting script.",
+			strings.Join(fit, " and "))
+	}
+	format.Guessed = true
+	return format, nil
+}
+
+func benchmarkFormat(dir, script string, options Options) *Format {
+	format := &Format{
+		Name: "benchmark", Entry: script, Kind: report.KindBenchmark, Dirs: holding(dir, nil, script),
+		Project: options.Project, Supply: []string{"BenchmarkTools"}, List: benchmarkScript(script).list,
+	}
+	if folder := path.Dir(filepath.ToSlash(script)); !isPackage(within(dir, folder)) {
+		format.Project = cmp.Or(options.Project, folder)
+	}
+	return format
+}
+
+// likelyScripts lists those in the usual folders of the package. If it has none, they are those
+// of the nearest folder above it that has any which name it, short of root and of another package.
+func likelyScripts(dir, root string) []string {
+	found := scriptsIn(dir, ".")
+	named := regexp.MustCompile(`\b` + regexp.QuoteMeta(readProject(dir).Name) + `\b`)
+	for above := ".."; len(found) == 0 && root != ""; above = path.Join(above, "..") {
+		folder := filepath.Join(dir, above)
+		fromRoot, err := filepath.Rel(root, folder)
+		if err != nil || !filepath.IsLocal(fromRoot) || isPackage(folder) || folder == filepath.Dir(folder) {
+			break
+		}
+		found = slices.DeleteFunc(scriptsIn(dir, above), func(script string) bool {
+			return !folderMentions(filepath.Join(dir, path.Dir(script)), named)
+		})
+	}
+	return found
+}
+
+// scriptsIn has at most one script for each of the usual folders in base, which is relative to dir.
+func scriptsIn(dir, base string) (found []string) {
+	for _, folder := range scriptFolders {
+		for _, name := range scriptNames {
+			if script := path.Join(base, folder, name); files.Exists(dir, script) {
+				found = append(found, script)
+				break
+			}
+		}
+	}
+	return found
+}
+
+// folderMentions reports whether any Julia file in or below a folder matches.
+func folderMentions(folder string, pattern *regexp.Regexp) (found bool) {
+	// The separator makes the walk follow a folder that is a link.
+	_ = filepath.WalkDir(folder+string(filepath.Separator), func(file string, _ fs.DirEntry, _ error) error {
+		if found = filepath.Ext(file) == ".jl" && fileMentions(file, pattern); found {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
+}
+
+func fileMentions(file string, pattern *regexp.Regexp) bool {
+	text, err := files.ReadText(file, files.MaxSettingsBytes)
+	return err == nil && pattern.Match(text)
+}

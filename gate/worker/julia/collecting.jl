@@ -1,0 +1,111 @@
+# A benchmark script is evaluated only to collect its group. Whatever it does to tune, run and save
+# that group is left out, since every worker would pay for it.
+
+"Whether a benchmark script is being evaluated."
+const COLLECTING = Ref(false)
+
+"The groups that the script asked to run."
+const ASKED_TO_RUN = Any[]
+
+const MEASURING_CALLS = (:run, :tune!, :warmup, :save)
+
+"Ends a script that has made its benchmarks and is about to run them."
+struct Collected <: Exception end
+
+"What a script calls in place of a function that has one of the names in `MEASURING_CALLS`."
+function unless_collecting(f::F) where {F}
+    COLLECTING[] && f isa Function || return f
+    return f === run ? instead_of_run : nameof(parentmodule(f)) === :BenchmarkTools ? left_out : f
+end
+
+left_out(@nospecialize(subject), @nospecialize(others...); _...) = subject
+
+function instead_of_run(@nospecialize(subject), @nospecialize(others...); options...)
+    is_group(subject) || is_from_benchmarktools(subject, :Benchmark) || return run(subject, others...; options...)
+    is_group(subject) && push!(ASKED_TO_RUN, subject)
+    any(may_make_more, READING) || throw(Collected())
+    # The script must go on, and may look at the results.
+    return run(subject; samples=1, evals=1, gctrial=false, gcsample=false)
+end
+
+"Whether the statement that a file has reached, or a later one, may add to the suite."
+function may_make_more(reading::Reading)::Bool
+    # In all but the innermost file, the statement that has been reached is the `include` of the next.
+    start = reading === READING[end] ? reading.begun : reading.begun + 1
+    return any(statement -> find_expression(adds_benchmarks, statement) !== nothing, statements_of(reading)[start:end])
+end
+
+function adds_benchmarks(code::Expr)::Bool
+    code.head === :call && return code.args[1] === :include
+    code.head === :(=) || return is_macro(code, "@benchmarkable")
+    target = code.args[1]
+    while Meta.isexpr(target, :ref)
+        target = target.args[1]
+    end
+    return target === :SUITE
+end
+
+"""
+Stands for `evals` that nobody chose. BenchmarkTools' own default is 1, which could not be told from
+a 1 that the script assigns later. It runs a sample of this many evaluations as it would one of 1.
+"""
+const UNCHOSEN_EVALS = -1
+const MARKED = Ref(false)
+
+"Called for each package that loads, so that the default changes before the script can use or set it."
+function mark_unchosen_evals(::Base.PkgId)::Nothing
+    id = Base.PkgId(Base.UUID("6e4b80f9-dd63-53aa-95a3-0cdb28fa8baf"), "BenchmarkTools")
+    if !MARKED[] && Base.root_module_exists(id)
+        MARKED[] = true
+        setfield!(latest(Base.root_module(id), :DEFAULT_PARAMETERS), :evals, UNCHOSEN_EVALS)
+    end
+    return nothing
+end
+
+"Evaluate a script, and return its suite."
+function collect_suite(script::String, version::VersionNumber)
+    # AirspeedVelocity defines this for its scripts. As an import, it yields to a script's own definition.
+    Core.eval(Main, :(baremodule PerfgateGlobals
+        export PACKAGE_VERSION
+        const PACKAGE_VERSION = $version
+    end))
+    Core.eval(Main, :(using .PerfgateGlobals))
+    mark_unchosen_evals(SUBJECT.id)
+    push!(Base.package_callbacks, mark_unchosen_evals)
+    COLLECTING[] = true
+    try
+        include_script(Main, script)
+    catch err
+        while err isa LoadError
+            err = err.error
+        end
+        err isa Collected || rethrow()
+        empty!(READING)
+    finally
+        COLLECTING[] = false
+    end
+    defines(Main, :SUITE) && is_group(latest(Main, :SUITE)) && return latest(Main, :SUITE)
+    return invokelatest(only_group, script)
+end
+
+"Whether `wanted` holds of a member of a group, at any depth."
+holds(wanted::F, @nospecialize(group)) where {F} =
+    any(member -> wanted(member) || is_group(member) && holds(wanted, member), values(members_of(group)))
+
+is_benchmark(@nospecialize(member))::Bool = member isa ChairmarkLeaf || is_from_benchmarktools(member, :Benchmark)
+
+"The one group of benchmarks that is in no other, among the script's globals or else among those that it asked to run."
+function only_group(script::String)
+    groups = IdDict{Any,String}()
+    for name in names(Main; all=true)
+        value = isdefined(Main, name) ? getglobal(Main, name) : nothing
+        is_group(value) && holds(is_benchmark, value) && (groups[value] = String(name))
+    end
+    isempty(groups) && foreach(group -> groups[group] = "one that it runs", ASKED_TO_RUN)
+    outermost = Any[group for group in keys(groups) if !any(other -> holds(m -> m === group, other), keys(groups))]
+    length(outermost) == 1 && return outermost[1]
+    choices = join(sort!(String[groups[group] for group in outermost]), ", ", " and ")
+    message = isempty(outermost) ? "the script must define a BenchmarkGroup, such as SUITE" :
+        "the script has several groups, $choices; put those to measure in one that is named SUITE"
+    throw(Problem("threw", message, script, 1))
+end

@@ -1,0 +1,46 @@
+# Whatever a suite's own code includes or reads is the candidate's on both sides. A baseline's
+# worker is given a second tree for that: the candidate's files around the baseline's own source.
+# The suite's paths lead there, and the package's paths still lead to its own checkout.
+
+"The root of that tree, or an empty string where it would be the same as the checkout."
+const INPUTS = Ref("")
+
+function moved(path::String, from::String, to::String)::String
+    isempty(INPUTS[]) && return path
+    return path == from || startswith(path, joinpath(from, "")) ? to * path[(sizeof(from) + 1):end] : path
+end
+
+"Where the suite finds a file of the checkout."
+as_input(path::String)::String = moved(path, SUBJECT.root, INPUTS[])
+as_input(other::Any) = other
+
+"The name by which stack frames and reports know one of the suite's files."
+as_checked_out(path::String)::String = moved(path, INPUTS[], SUBJECT.root)
+
+function use_inputs(root::String)::Reply
+    INPUTS[] = root
+    cd(as_input(pwd()))
+    return Reply()
+end
+
+"Make the ways in which code asks where it is, or where the package is, lead to the inputs."
+function relocate!(@nospecialize(code))
+    code isa Expr && code.head !== :quote || return code
+    name = isempty(code.args) ? nothing : last_name(code.args[1])
+    if code.head === :macrocall && name in (Symbol("@__DIR__"), Symbol("@__FILE__")) && code.args[2] isa LineNumberNode
+        file = as_input(String(something((code.args[2]::LineNumberNode).file, :none)))
+        return name === Symbol("@__DIR__") ? dirname(file) : file
+    end
+    rewrite_parts!(relocate!, code)
+    return code.head === :call && name in (:pkgdir, :pathof) ? Expr(:call, as_input, code) : code
+end
+
+"Give every Julia that this one starts the same packages, whatever project it is told to use."
+function share_environment()::Nothing
+    project = dirname(Base.active_project()::String)
+    ENV["JULIA_PROJECT"] = project
+    ENV["JULIA_LOAD_PATH"] = join((project, "@", "@stdlib"), Sys.iswindows() ? ';' : ':')
+    return nothing
+end
+
+VERBS["inputs"] = args -> use_inputs(args[1])
