@@ -4,6 +4,7 @@ module Packages
 Base.Experimental.@compiler_options optimize = 0 infer = false compile = min
 
 import ..VERBS, ..Reply, ..Problem, ..Analysis, ..stdlib, ..check_results, ..load_subject, ..workload, ..Case
+import ..with_testset
 import ..Analysis: finding, is_own, reply
 
 const LOADED = Dict{String,Module}()
@@ -56,11 +57,8 @@ function aqua()::Reply
     Test, found = stdlib("Test", "8dfed614-e22c-5e08-85e1-65c5234f0b40"), Any[]
     for check in AQUA_CHECKS
         testset = invokelatest(Test.DefaultTestSet, check)
-        invokelatest(Test.push_testset, testset)
-        try
+        with_testset(Test, testset) do
             invokelatest(getglobal(LOADED["Aqua"], Symbol("test_", check)), load_subject())
-        finally
-            invokelatest(Test.pop_testset)
         end
         try
             invokelatest(check_results, Test, testset)
