@@ -11,6 +11,7 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/version"
+	"github.com/perfgate-jl/perfgate/gate/worker"
 	"github.com/perfgate-jl/perfgate/targets/internal/git"
 	"github.com/perfgate-jl/perfgate/targets/internal/registry"
 )
@@ -35,6 +36,21 @@ func (s *Store) Releases(ctx context.Context) ([]Release, error) {
 	return slices.Clone(releases), err
 }
 
+// BeforeListingReleases has the store call f if and when it needs the releases. f must not use the store.
+func (s *Store) BeforeListingReleases(f func(context.Context)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.beforeReleases = f
+}
+
+// InstallRegistry has Pkg install the default registries, unless one is installed or Pkg is offline.
+func InstallRegistry(ctx context.Context, julia worker.Julia) error {
+	return registry.Install(ctx, julia, "")
+}
+
+// UserDepot is the depot into which Pkg installs.
+func UserDepot() string { return registry.Depots()[0] }
+
 // release finds one version, or with an empty one the highest.
 func (s *Store) release(ctx context.Context, number string) (Revision, error) {
 	releases, err := s.allReleases(ctx)
@@ -55,6 +71,9 @@ func (s *Store) release(ctx context.Context, number string) (Revision, error) {
 func (s *Store) allReleases(ctx context.Context) ([]Release, error) {
 	if s.releases != nil {
 		return s.releases, nil
+	}
+	if s.beforeReleases != nil {
+		s.beforeReleases(ctx)
 	}
 	found, err := s.taggedReleases(ctx)
 	if s.own != nil {

@@ -55,6 +55,8 @@ type Store struct {
 	// few commits' files. Both are keyed by Revision.Tree.
 	edited, recent map[string]git.Listing
 	releases       []Release
+	// beforeReleases, if set, is called before the releases are listed.
+	beforeReleases func(context.Context)
 }
 
 // Open finds the repository. The caller must call [Store.Close].

@@ -210,6 +210,8 @@ func runPkg(ctx context.Context, julia worker.Julia, dir string, questions []str
 	if err != nil {
 		return nil, err
 	}
+	// A failure is in the log, and matters only to a side that needs a registry, whose resolution will say so.
+	_ = registry.Install(ctx, julia, log)
 	_, err = julia.Script(ctx, worker.Script{
 		Source: resolveScript, Args: folders, Dir: work, Log: log, Network: true,
 		// Pkg's heavy work is precompiled, and compiling the rest takes seconds longer than running it.

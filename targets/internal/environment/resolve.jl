@@ -151,7 +151,7 @@ const UPDATED = Ref(false)
 
 "Updates the registries, once. Returns whether there is cause to try again."
 function update_registries()::Bool
-    (UPDATED[] || Pkg.OFFLINE_MODE[]) && return false
+    (UPDATED[] || Pkg.OFFLINE_MODE[] || isempty(Pkg.Registry.reachable_registries())) && return false
     UPDATED[] = true
     in_plain_julia("Pkg.Registry.update()") || @warn "The registries could not be updated"
     return true
@@ -278,20 +278,15 @@ function install(side::Side, differing::Vector{String})::Table
     return Table("manifest" => side.manifest, "installed" => filter(ispath, installed), "differing" => folders)
 end
 
-function ensure_registry()::Nothing
+"Keeps Pkg from fetching registries by itself before each operation, which fails even where none is needed."
+function hold_registries()::Nothing
     Pkg.UPDATED_REGISTRY_THIS_SESSION[] = true
-    isempty(Pkg.Registry.reachable_registries()) || return nothing
-    UPDATED[] = true
-    if !Pkg.OFFLINE_MODE[] && !in_plain_julia("Pkg.Registry.add()")
-        @warn "No registry is installed, and the default one could not be downloaded"
-    end
-    # Pkg would try again before each operation, and fail even where no registry is needed.
-    empty!(Pkg.Registry.DEFAULT_REGISTRIES)
+    isempty(Pkg.Registry.reachable_registries()) && empty!(Pkg.Registry.DEFAULT_REGISTRIES)
     return nothing
 end
 
 function main(dirs::Vector{String})::Nothing
-    ensure_registry()
+    hold_registries()
     sides = Side[Side(dir) for dir in dirs]
     wanted = nothing
     for side in sides

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/gate/worker"
 	"github.com/perfgate-jl/perfgate/targets/internal/project"
 )
 
@@ -65,6 +66,21 @@ func State() string {
 		}
 	}
 	return state.String()
+}
+
+// installScript runs with Julia's default options: under --compile=min, checking the download takes minutes.
+const installScript = `import Pkg
+isempty(Pkg.Registry.reachable_registries()) && !Pkg.OFFLINE_MODE[] && Pkg.Registry.add()`
+
+// Install has Pkg install the default registries, unless one is installed or Pkg is offline. The log may be empty.
+func Install(ctx context.Context, julia worker.Julia, log string) error {
+	if State() != "" {
+		return nil
+	}
+	_, err := julia.Script(ctx, worker.Script{
+		Source: installScript, Log: log, Network: true, Vars: []string{"JULIA_LOAD_PATH=@stdlib"},
+	})
+	return err
 }
 
 // Find returns the package from the first registry that has it, or nil. A
