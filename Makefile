@@ -14,16 +14,17 @@ demo: build
 PACKAGES ?= ./... ./.ci/summary
 test: build
 	@.ci/setup julia
-	@.ci/setup --optional act actionlint node-modules chromium
+	@.ci/setup --optional act actionlint zstd node-modules chromium
 	@go test -json -count=1 -timeout 20m $(TESTFLAGS) $(PACKAGES) | go run ./.ci/summary
 
 lint:
 	@.ci/setup golangci-lint node-modules
 	@.ci/lint
 
+# With the flags of the Action's own build, whose test then finds the libraries compiled.
 cross:
 	for target in linux/amd64 darwin/arm64 windows/amd64; do \
-		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build ./... || exit; \
+		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -gcflags=all=-dwarf=false ./... || exit; \
 	done
 
 clean:
