@@ -25,12 +25,12 @@ inputs:
     description: Whether to upload the report folder.
     default: "true"
   cache:
-    description: Whether to cache the Julia depot and the prepared targets.
+    description: Whether to cache the Julia depot and the prepared targets, on GitHub's own runners.
     default: "true"
   julia-version:
-    description: "A version of Julia to install. Without it: the Julia on PATH, or 1.12 if there is none or only the runner image's newer one."
+    description: "A version of Julia to install. Without it: the Julia on PATH, or 1.13 if there is none or only the runner image's newer one."
   binary:
-    description: "A perfgate executable of this Action's version. Without it: a cached one, or else one built from the Action's source."
+    description: "A perfgate executable of this Action's version. Without it: the release's, or else a cached one, or else one built from the Action's source."
 
   # These are the flags of perfgate run. A default here would outrank perfgate.toml.
   # A list has one entry a line.
@@ -117,11 +117,14 @@ inputs:
 
 outputs:
   verdict:
-    description: One of pass, inconclusive, accepted, not_compared, regressed, failed, error and cancelled.
+    description: One of pass, inconclusive, accepted, not_compared, regressed, suspected, failed, error and cancelled.
     value: ${{ steps.publish.outputs.verdict }}
   regressed:
     description: The number of workloads that regressed, accepted ones included.
     value: ${{ steps.publish.outputs.regressed }}
+  suspected:
+    description: The number of workloads with a gross slowdown that there was no time to confirm, accepted ones included.
+    value: ${{ steps.publish.outputs.suspected }}
   improved:
     description: The number of workloads that improved.
     value: ${{ steps.publish.outputs.improved }}
@@ -181,7 +184,7 @@ runs:
     - name: Restore perfgate
       id: cached-binary
       if: steps.binary.outputs.key != '' && !env.ACT
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.binary.outputs.path }}
         key: ${{ steps.binary.outputs.key }}
@@ -197,8 +200,8 @@ runs:
 
     # This is before any of the package's code runs, which could change the file.
     - name: Save perfgate
-      if: steps.build.outcome == 'success' && !env.ACT
-      uses: actions/cache/save@v5
+      if: steps.build.outcome == 'success' && !env.ACT && github.event_name != 'workflow_run'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.binary.outputs.path }}
         key: ${{ steps.binary.outputs.key }}
@@ -208,6 +211,7 @@ runs:
       shell: bash
       env:
         PERFGATE: ${{ steps.binary.outputs.path }}
+        PERFGATE_MATRIX: ${{ toJSON(matrix) }}
         INPUT_MODE: ${{ inputs.mode }}
         INPUT_SHARDS: ${{ inputs.shards }}
         INPUT_TOKEN: ${{ inputs.token }}
@@ -230,6 +234,7 @@ runs:
         INPUT_SELECTION: ${{ inputs.selection }}
         INPUT_TAGS: ${{ inputs.tags }}
         INPUT_EXCLUDE-TAGS: ${{ inputs.exclude-tags }}
+        INPUT_SCRIPT: ${{ inputs.script }}
         INPUT_SUITE: ${{ inputs.suite }}
         INPUT_FACTORY: ${{ inputs.factory }}
         INPUT_SHARD: ${{ inputs.shard }}
@@ -246,6 +251,7 @@ runs:
         INPUT_TIMEOUT: ${{ inputs.timeout }}
         INPUT_GRACE: ${{ inputs.grace }}
         INPUT_THREADS: ${{ inputs.threads }}
+        INPUT_JULIA-FLAGS: ${{ inputs.julia-flags }}
         INPUT_CACHE-DIR: ${{ inputs.cache-dir }}
         INPUT_CACHE-SIZE: ${{ inputs.cache-size }}
         INPUT_COMMENT-KEY: ${{ inputs.comment-key }}
@@ -256,42 +262,48 @@ runs:
         INPUT_ATTACH-TO-RELEASE: ${{ inputs.attach-to-release }}
       run: exec "$PERFGATE" action prepare
 
+    # A change of labels judges the last measurement of this commit again.
+    - name: Restore the measurement
+      id: earlier
+      if: steps.prepare.outputs.reuse == 'true'
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.prepare.outputs.measurement-folder }}
+        key: ${{ steps.prepare.outputs.measurement-key }}
+        restore-keys: ${{ steps.prepare.outputs.measurement-key }}
+
     - name: Install Julia
-      if: steps.prepare.outputs.install-julia != ''
-      uses: julia-actions/setup-julia@v3
+      if: steps.prepare.outputs.install-julia != '' && steps.earlier.outputs.cache-matched-key == ''
+      uses: julia-actions/setup-julia@fa02766e078afaaf09b14210362cee14137e6a32 # v3.0.2
       with:
         version: ${{ steps.prepare.outputs.install-julia }}
 
     - name: Name the caches
-      id: keys
-      if: steps.prepare.outputs.depot-folders != ''
+      id: caches
+      if: steps.prepare.outputs.cache == 'true' && steps.earlier.outputs.cache-matched-key == ''
       shell: bash
       env:
-        JULIA: ${{ steps.prepare.outputs.julia }}
-        PROJECTS: ${{ hashFiles('**/*Project.toml', '**/*Manifest*.toml') }}
-      run: |
-        version=$("$JULIA" --version) || exit 0
-        # Starting anew each week keeps old versions from piling up.
-        echo "platform=$RUNNER_OS-$RUNNER_ARCH-${version//[^0-9.]/}-$(date -u +%G-%V)" >>"$GITHUB_OUTPUT"
-        echo "projects=$PROJECTS" >>"$GITHUB_OUTPUT"
+        PERFGATE: ${{ steps.binary.outputs.path }}
+        PERFGATE_JOB: ${{ steps.prepare.outputs.job }}
+      run: exec "$PERFGATE" action caches
 
     - name: Restore the depot
       id: depot
-      if: steps.keys.outputs.platform != ''
-      uses: actions/cache/restore@v5
+      if: steps.caches.outputs.depot-key != ''
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
-        path: ${{ steps.prepare.outputs.depot-folders }}
-        key: perfgate-depot-${{ steps.keys.outputs.platform }}-${{ steps.keys.outputs.projects }}
-        restore-keys: perfgate-depot-${{ steps.keys.outputs.platform }}-
+        path: ${{ steps.caches.outputs.depot-folders }}
+        key: ${{ steps.caches.outputs.depot-key }}
+        restore-keys: ${{ steps.caches.outputs.depot-restore }}
 
     - name: Restore the prepared targets
       id: targets
-      if: steps.keys.outputs.platform != ''
-      uses: actions/cache/restore@v5
+      if: steps.caches.outputs.targets-key != ''
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
-        path: ${{ steps.prepare.outputs.targets-folders }}
-        key: perfgate-targets-${{ steps.keys.outputs.platform }}-${{ steps.keys.outputs.projects }}-${{ steps.prepare.outputs.targets-commit }}
-        restore-keys: perfgate-targets-${{ steps.keys.outputs.platform }}-${{ steps.keys.outputs.projects }}-
+        path: ${{ steps.caches.outputs.targets-folders }}
+        key: ${{ steps.caches.outputs.targets-key }}
+        restore-keys: ${{ steps.caches.outputs.targets-restore }}
 
     # act hands every input to every step, so the two secrets are taken away again.
     - name: Measure
@@ -306,7 +318,7 @@ runs:
       id: upload
       if: always() && steps.prepare.outputs.upload == 'true' && steps.measure.outputs.files != ''
       continue-on-error: true
-      uses: actions/upload-artifact@v7
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
         name: ${{ steps.prepare.outputs.artifact }}
         path: ${{ steps.measure.outputs.files }}
@@ -324,18 +336,24 @@ runs:
         INPUT_ADVISOR-KEY: ${{ inputs.advisor-key }}
       run: exec "$PERFGATE" action publish
 
-    # A regression fails the step above, and the next push still wants these.
-    # Under pull_request_target they would be saved as the base branch's own.
-    - name: Save the depot
-      if: ${{ !cancelled() && steps.depot.outcome == 'success' && steps.depot.outputs.cache-hit != 'true' && steps.measure.outputs.prepared == 'true' && github.event_name != 'pull_request_target' }}
-      uses: actions/cache/save@v5
+    # A regression fails the step above, and the next runs still want these.
+    - name: Save the measurement
+      if: ${{ !cancelled() && steps.measure.outputs.kept == 'true' }}
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
-        path: ${{ steps.prepare.outputs.depot-folders }}
-        key: ${{ steps.depot.outputs.cache-primary-key }}
+        path: ${{ steps.prepare.outputs.measurement-folder }}
+        key: ${{ steps.prepare.outputs.measurement-key }}${{ github.run_id }}-${{ github.run_attempt }}
+
+    - name: Save the depot
+      if: ${{ !cancelled() && steps.depot.outcome == 'success' && steps.measure.outputs.depot-digest != '' && !endsWith(steps.depot.outputs.cache-matched-key, steps.measure.outputs.depot-digest) }}
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.caches.outputs.depot-folders }}
+        key: ${{ steps.caches.outputs.depot-key }}${{ steps.measure.outputs.depot-digest }}
 
     - name: Save the prepared targets
-      if: ${{ !cancelled() && steps.targets.outcome == 'success' && steps.targets.outputs.cache-hit != 'true' && steps.measure.outputs.prepared == 'true' && github.event_name != 'pull_request_target' }}
-      uses: actions/cache/save@v5
+      if: ${{ !cancelled() && steps.targets.outcome == 'success' && steps.measure.outputs.targets-digest != '' && !endsWith(steps.targets.outputs.cache-matched-key, steps.measure.outputs.targets-digest) }}
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
-        path: ${{ steps.prepare.outputs.targets-folders }}
-        key: ${{ steps.targets.outputs.cache-primary-key }}
+        path: ${{ steps.caches.outputs.targets-folders }}
+        key: ${{ steps.caches.outputs.targets-key }}${{ steps.measure.outputs.targets-digest }}

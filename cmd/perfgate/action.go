@@ -8,7 +8,7 @@ import (
 )
 
 type actionVerb struct {
-	Step string `arg:"" enum:"prepare,measure,publish" help:"The step, which action.yml names."`
+	Step string `arg:"" enum:"prepare,caches,measure,publish" help:"The step, which action.yml names."`
 }
 
 func (v *actionVerb) Run(ctx context.Context, c *console) error {
@@ -19,6 +19,8 @@ func (v *actionVerb) Run(ctx context.Context, c *console) error {
 	switch v.Step {
 	case "prepare":
 		return step.Prepare(ctx)
+	case "caches":
+		return step.NameCaches(ctx)
 	case "measure":
 		return step.Measure(ctx)
 	}

@@ -2,7 +2,7 @@ name: perfgate
 
 on:
   pull_request:
-    # A label can accept a slowdown, so a change of labels checks again.
+    # A label can accept a slowdown, so a change of labels judges the same measurement again.
     types: [opened, synchronize, reopened, labeled, unlabeled]
   merge_group:
   push:
@@ -13,8 +13,8 @@ permissions:
   pull-requests: write
 
 concurrency:
-  group: ${{ github.workflow }}-${{ github.event.pull_request.number || github.sha }}
-  cancel-in-progress: true
+  group: ${{ github.workflow }}-${{ github.event.pull_request.number || github.run_id }}
+  cancel-in-progress: ${{ github.event.action == 'synchronize' }}
 
 jobs:
   perfgate:

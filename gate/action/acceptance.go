@@ -125,14 +125,16 @@ func (s *Step) pullsIn(ctx context.Context, store *targets.Store, c change) ([]*
 	return pulls, nil
 }
 
-// labelReason starts the reason of every acceptance that the label makes.
-const labelReason = "by the label "
+// byLabel tells the label's acceptances from those of perfgate.toml, which always have a size and never a workload's ID.
+func byLabel(a report.Acceptance) bool { return a.WorkloadID != "" || unbounded(a) }
 
-func byLabel(a report.Acceptance) bool { return strings.HasPrefix(a.Reason, labelReason) }
+func unbounded(a report.Acceptance) bool { return a.UpTo == nil && a.UpToValue == nil }
 
 // acceptsWhole reports whether the label accepted whatever a report shows.
-func acceptsWhole(r *report.Report) bool {
-	return slices.ContainsFunc(r.Policy.Accepted, func(a report.Acceptance) bool { return byLabel(a) && a.WorkloadID == "" })
+func acceptsWhole(r *report.Report) bool { return slices.ContainsFunc(r.Policy.Accepted, unbounded) }
+
+func slower(v report.Verdict) bool {
+	return v == report.VerdictRegressed || v == report.VerdictSuspected
 }
 
 // accept judges a report again with what the label accepts.
@@ -140,17 +142,17 @@ func (j *job) accept(r *report.Report) {
 	if len(j.Grant.Pulls) == 0 {
 		return
 	}
-	reason := labelReason + j.AcceptLabel
+	reason := "by the label " + j.AcceptLabel
 	if j.Grant.Whole {
 		r.Policy.Accepted = append(r.Policy.Accepted, report.Acceptance{Reason: reason})
 	} else {
 		r.Policy.Accepted = append(r.Policy.Accepted, deliver.Acceptances(j.Grant.Ledgers, r, reason)...)
 	}
-	if r.Verdict != report.VerdictRegressed && r.Verdict != report.VerdictFailed {
+	if !slower(r.Verdict) && r.Verdict != report.VerdictFailed {
 		return
 	}
 	policy.Judge(r)
-	if r.Verdict == report.VerdictRegressed && !j.sharded() {
+	if slower(r.Verdict) && !j.sharded() {
 		r.Notes = append(r.Notes, fmt.Sprintf("The label %s covers the workloads and sizes that were measured when it was added, "+
 			"and this change goes beyond them. To accept it as it is now, remove the label and add it again.", j.AcceptLabel))
 	}

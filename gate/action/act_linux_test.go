@@ -100,11 +100,11 @@ func spinning(turns int) texts {
 // rehearsal runs workflows with act against a world.
 type rehearsal struct {
 	*world
-	home, source string
+	home, source, caches string
 }
 
 func newRehearsal(t *testing.T) *rehearsal {
-	h := &rehearsal{newWorld(t), t.TempDir(), t.TempDir()}
+	h := &rehearsal{newWorld(t), t.TempDir(), t.TempDir(), t.TempDir()}
 	h.commit("main", spinning(1000))
 	h.commit("main", texts{
 		"perf/cases.jl":              spinCase,
@@ -126,14 +126,15 @@ func newRehearsal(t *testing.T) *rehearsal {
 // act runs a workflow in dir, and returns its log and whether the job passed.
 func (h *rehearsal) act(dir string, args ...string) (string, bool) {
 	t := h.t
-	standIns := filepath.Join(testkit.Root(t), "testdata", "workflows", "stand-ins")
 	cmd := exec.CommandContext(t.Context(), testkit.Tool(t, "act"), append(args,
 		"--action-offline-mode", "--container-daemon-socket", "-", "--no-cache-server",
 		"--env", "GITHUB_API_URL="+h.server.APIURL(), "--env", "GITHUB_SERVER_URL="+h.server.URL, "--env", "GITHUB_REPOSITORY="+githubtest.Repository,
-		"--local-repository", scaffold.Placeholder+"="+h.source,
-		"--local-repository", "actions/cache@v5="+standIns+"/cache",
-		"--local-repository", "julia-actions/setup-julia@v3="+standIns+"/setup-julia",
-		"--local-repository", "actions/upload-artifact@v7="+standIns+"/upload-artifact")...)
+	)...)
+	// The manual says which stand-in serves for which nested action.
+	clone := strings.NewReplacer(`"$CLONE"`, h.source, "$CLONE", testkit.Root(t), `"`, "")
+	for _, flag := range regexp.MustCompile(`(--local-repository) (\S+)`).FindAllStringSubmatch(readSource(t, "docs/action.md"), -1) {
+		cmd.Args = append(cmd.Args, flag[1], clone.Replace(flag[2]))
+	}
 	julia, err := filepath.EvalSymlinks(testkit.Julia(t))
 	check(t, err)
 	// On the host, act hands its whole environment to the steps.
@@ -153,12 +154,13 @@ func goCaches(t *testing.T) (env []string) {
 }
 
 // gate runs testdata/workflows/gate.yml on a depth-1 clone of the pull request's test merge.
-func (h *rehearsal) gate(binary, token string, passes bool, verdict string) (log, results string) {
+func (h *rehearsal) gate(r *run, binary, token string, passes bool, verdict string) (log, results string) {
 	h.t.Helper()
-	r, results := h.pullEvent("synchronize"), h.t.TempDir()
+	results = h.t.TempDir()
 	log, passed := h.act(r.checkout().Dir, "pull_request", "-W", ".github/workflows/gate.yml", "-P", "ubuntu-latest=-self-hosted",
 		"-e", r.env["GITHUB_EVENT_PATH"], "-s", "GITHUB_TOKEN="+token, "-s", "ADVISOR_KEY=the-advisors-key",
-		"--var", "BINARY="+binary, "--env", "RESULTS="+results)
+		"--var", "BINARY="+binary, "--env", "RESULTS="+results, "--env", "CACHES="+h.caches,
+		"--env", "GITHUB_RUN_ID="+r.env["GITHUB_RUN_ID"])
 	var outputs texts
 	data, _ := os.ReadFile(filepath.Join(results, "outputs.json"))
 	if _ = json.Unmarshal(data, &outputs); passed != passes || outputs["verdict"] != verdict {
@@ -169,12 +171,15 @@ func (h *rehearsal) gate(binary, token string, passes bool, verdict string) (log
 
 func slowThenFixed(t *testing.T, binary string) {
 	h := newRehearsal(t)
+	// As on GitHub's own runners, so that the caches are used.
+	script(t, h.home, "perfgate", fmt.Sprintf(`exec env -u ACT RUNNER_ENVIRONMENT=github-hosted %q "$@"`, binary))
+	binary = filepath.Join(h.home, "perfgate")
 	h.commit("topic", spinning(8000))
-	log, _ := h.gate(binary, githubtest.ReadOnlyToken, false, "regressed")
+	log, _ := h.gate(h.pullEvent("synchronize"), binary, githubtest.ReadOnlyToken, false, "regressed")
 	want(t, "writes with a read-only token", len(h.server.Writes), 0)
 	wantIn(t, log, "only in the job summary", "**Regressed: `spin`")
 
-	log, results := h.gate(binary, githubtest.Token, false, "regressed")
+	log, results := h.gate(h.pullEvent("synchronize"), binary, githubtest.Token, false, "regressed")
 	wantIn(t, h.comment(), "**Regressed: `spin`", "<picture>", "/artifacts/perfgate-report")
 	wantIn(t, log, "::error file=perf/")
 	data, err := os.ReadFile(filepath.Join(results, "perfgate-report", "report.json"))
@@ -183,9 +188,17 @@ func slowThenFixed(t *testing.T, binary string) {
 	plots, _ := filepath.Glob(filepath.Join(results, "perfgate-report", "plots", "*.svg"))
 	want(t, "plots in the artifact", len(plots), 2)
 
+	h.gate(h.addLabel(acceptLabel), binary, githubtest.Token, true, "accepted")
+	wantIn(t, h.comment(), "measured by an earlier run")
+	keys, err := os.ReadFile(filepath.Join(h.caches, "keys"))
+	check(t, err)
+	for kind, saves := range map[string]int{"measurement": 3, "depot": 1, "targets": 1} {
+		want(t, "saves of the "+kind, strings.Count(string(keys), "perfgate-"+kind), saves)
+	}
+
 	id := h.server.Comments[0].ID
 	h.commit("topic", spinning(999))
-	h.gate(binary, githubtest.Token, true, "pass")
+	h.gate(h.pullEvent("synchronize"), binary, githubtest.Token, true, "pass")
 	wantIn(t, h.comment(), "**Passed")
 	want(t, "the comment's ID", h.server.Comments[0].ID, id)
 }

@@ -48,6 +48,10 @@ type job struct {
 	Grant                             grant
 	Notes                             []string
 
+	// Caching is nil when the depot and the targets are not cached, and Kept when the measurement is not.
+	Caching *caching
+	Kept    *kept
+
 	// Verdict and Reason are set when the run ends without being measured.
 	Verdict report.Verdict
 	Reason  string

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"go.yaml.in/yaml/v4"
 
@@ -20,8 +21,8 @@ type manifest struct {
 	Outputs map[string]struct{ Value string }
 	Runs    struct {
 		Steps []struct {
-			ID, Run string
-			Env     texts
+			ID, Run, Uses string
+			Env           texts
 		}
 	}
 }
@@ -83,11 +84,24 @@ func TestShellTextHasNoExpressionsAndSignalsReachTheBinary(t *testing.T) {
 	}
 }
 
+// A repository may forbid any other, also in a step that is skipped.
+func TestNestedActionsArePinnedByCommit(t *testing.T) {
+	for _, step := range readManifest(t).Runs.Steps {
+		if step.Uses != "" && !regexp.MustCompile(`@[0-9a-f]{40}$`).MatchString(step.Uses) {
+			t.Errorf("%s is not pinned by commit", step.Uses)
+		}
+	}
+}
+
 func TestEveryOutputThatTheManifestUsesIsSet(t *testing.T) {
 	t.Parallel()
-	r := newWorld(t).push().with("julia-version", "1.10")
+	r := newWorld(t).push().with("julia-version", "1.10").hosted()
 	r.measured(ratios{"parse": 1})
-	used := regexp.MustCompile(`steps\.(?:prepare|measure|publish)\.outputs\.([\w-]+)`).FindAllStringSubmatch(readSource(t, "action.yml"), -1)
+	j, err := r.step().loadJob()
+	check(t, err)
+	r.step().nameCaches(j, "1.10.4", time.Now())
+	used := regexp.MustCompile(`steps\.(?:prepare|caches|measure|publish)\.outputs\.([\w-]+)`).
+		FindAllStringSubmatch(readSource(t, "action.yml"), -1)
 	want(t, "outputs are used", len(used) > 0, true)
 	for _, output := range used {
 		want(t, output[0]+" is set", r.output(output[1]) != "", true)

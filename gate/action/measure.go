@@ -11,7 +11,6 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate"
 	"github.com/perfgate-jl/perfgate/gate/deliver"
-	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/policy"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/render"
@@ -38,21 +37,35 @@ func (s *Step) writeReport(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	var r *report.Report
+	r, from := s.earlierMeasurement(j)
+	measured := r == nil
+	var keepErr error
 	deliver.Verbatim(s.runner, func() {
-		r = s.judge(ctx, j)
+		if measured {
+			r = s.measurement(ctx, j)
+		}
+		keepErr = s.keep(j, r, from)
+		s.judge(j, r)
 		render.Terminal(s.log, r, s.runner.Getenv("NO_COLOR") == "")
 	})
-	// A depot that was never filled must not take the cache's key.
-	s.setOutput("prepared", r.Run.Workers > 0)
+	s.warn("keep the measurement, so a change of labels will measure again", "", keepErr)
+	// A depot that was never filled must not become the newest cache.
+	if r.Run.Workers > 0 && measured {
+		s.digestCaches(j)
+	}
 	return errors.Join(folder.Write(r), folder.Close())
 }
 
-func (s *Step) judge(ctx context.Context, j *job) *report.Report {
+func (s *Step) measurement(ctx context.Context, j *job) *report.Report {
 	r, err := s.gather(ctx, j)
 	if err != nil {
-		r = s.unmeasured(report.VerdictError, err.Error())
+		return s.unmeasured(report.VerdictError, err.Error())
 	}
+	return r
+}
+
+// judge adds to a measurement what this job knows: its notes, and what the label accepts.
+func (s *Step) judge(j *job, r *report.Report) {
 	if j.sharded() && r.Run.Shard == nil {
 		r.Run.Shard = &j.Shard
 	}
@@ -63,7 +76,6 @@ func (s *Step) judge(ctx context.Context, j *job) *report.Report {
 		}
 	}
 	j.accept(r)
-	return r
 }
 
 func (s *Step) gather(ctx context.Context, j *job) (*report.Report, error) {
@@ -102,7 +114,7 @@ func mergeShards(dir string) (*report.Report, error) {
 	}
 	var shards []*report.Report
 	for _, folder := range folders {
-		r, err := readReport(folder)
+		r, err := report.Load(folder)
 		if errors.Is(err, os.ErrNotExist) {
 			continue
 		}
@@ -117,17 +129,4 @@ func mergeShards(dir string) (*report.Report, error) {
 		return nil, fmt.Errorf("no shard's %s is in %s or a folder of it; download the artifacts perfgate-shard-* there", deliver.JSONFile, dir)
 	}
 	return policy.Merge(shards)
-}
-
-func readReport(dir string) (*report.Report, error) {
-	file := filepath.Join(dir, deliver.JSONFile)
-	data, err := files.Read(file, report.MaxBytes)
-	if err != nil {
-		return nil, err
-	}
-	r, err := report.Decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	return r, nil
 }

@@ -107,6 +107,9 @@ func (s *Step) plan(ctx context.Context, j *job, store *targets.Store) error {
 	if !c.proposed && fileErr != nil {
 		return fileErr
 	}
+	if fileErr == nil {
+		s.provideRegistry(store, settings)
+	}
 	if !c.proposed && wantsBaseline(settings) {
 		if c.baseline, err = s.baseline(ctx, store, c.candidate); err != nil {
 			return err
@@ -138,7 +141,8 @@ func (s *Step) plan(ctx context.Context, j *job, store *targets.Store) error {
 		return nil
 	}
 	s.setOutput("install-julia", s.juliaToInstall(ctx, settings))
-	s.requestCaches(c, settings)
+	s.requestCaches(j, store, c, settings)
+	s.keepMeasurement(j, store.Subdir())
 	return j.prefetch(ctx, store, settings)
 }
 

@@ -34,7 +34,7 @@ func (s *Step) Publish(ctx context.Context) (int, error) {
 	}
 	r := s.unmeasured(cmp.Or(j.Verdict, report.VerdictError), cmp.Or(j.Reason, "the measuring step ended without a report; see its log"))
 	if j.Written {
-		if r, err = readReport(j.Out); err != nil {
+		if r, err = report.Load(j.Out); err != nil {
 			return report.ExitError, err
 		}
 	}
@@ -52,7 +52,7 @@ func (s *Step) deliver(ctx context.Context, j *job, r *report.Report) {
 		s.warn("add the advisor's text to the report folder", "", rewrite(j.Out, r))
 	}
 	text := s.text(ctx, j, r, s.runner.Getenv(artifactVariable), s.event.RunID)
-	deliver.Annotate(s.runner, r)
+	s.annotate(ctx, j, r)
 	deliver.Summarise(s.runner, text)
 	switch {
 	case j.Dry:
@@ -83,8 +83,8 @@ func (s *Step) setOutputs(j *job, r *report.Report) {
 	s.setOutput("verdict", r.Verdict)
 	counts := r.Counts().ByStatus
 	for _, status := range []report.Status{
-		report.StatusRegressed, report.StatusImproved, report.StatusUnchanged, report.StatusInconclusive,
-		report.StatusFailed, report.StatusUnavailable, report.StatusAdded, report.StatusRemoved,
+		report.StatusRegressed, report.StatusSuspected, report.StatusImproved, report.StatusUnchanged,
+		report.StatusInconclusive, report.StatusFailed, report.StatusUnavailable, report.StatusAdded, report.StatusRemoved,
 	} {
 		s.setOutput(string(status), counts[status])
 	}
@@ -101,8 +101,8 @@ func (s *Step) setOutputs(j *job, r *report.Report) {
 
 // narrate asks the advisor about a report's regressions, and reports whether it did.
 func (s *Step) narrate(ctx context.Context, j *job, r *report.Report) bool {
-	regressed := slices.ContainsFunc(r.Comparisons, func(c report.Comparison) bool { return c.Status == report.StatusRegressed })
-	if j.Advisor == nil || !regressed || r.Verdict == report.VerdictCancelled {
+	anySlower := slices.ContainsFunc(r.Comparisons, func(c report.Comparison) bool { return c.Status.Slower() })
+	if j.Advisor == nil || !anySlower || r.Verdict == report.VerdictCancelled {
 		return false
 	}
 	config, err := advisor.Parse(j.Advisor)

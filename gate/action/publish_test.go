@@ -183,7 +183,7 @@ func TestShardsGiveOneComment(t *testing.T) {
 
 	// The label was removed after this shard had read it.
 	second := evidence(w.tip("topic"), ratios{"parse": 2})
-	second.Policy.Accepted = []report.Acceptance{{Reason: labelReason + acceptLabel}}
+	second.Policy.Accepted = []report.Acceptance{{Reason: "by the label " + acceptLabel}}
 	saveShard(t, dir, second, 2, 2)
 	want(t, "with both", merge(), report.ExitRejected)
 	wantIn(t, w.comment(), "`parse`", "`print`")

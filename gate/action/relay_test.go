@@ -53,7 +53,7 @@ func forkWorld(t *testing.T) *world {
 func (r *run) forkRun(ratios ratios) string {
 	verdict := r.with("token", githubtest.ReadOnlyToken).measured(ratios)
 	wantIn(r.t, r.log.String(), "mode: publish")
-	saved, err := readReport(r.output("report-dir"))
+	saved, err := report.Load(r.output("report-dir"))
 	check(r.t, err)
 	r.upload(texts{deliver.JSONFile: encoded(r.t, saved)})
 	check(r.t, r.workflowRun("completed", r.runs).relay())

@@ -5,7 +5,7 @@
 //	Measure  has no token: it runs the gate and writes the report folder
 //	Publish  has the token and the advisor's key: it delivers the report
 //
-// Each step hands the next a file that holds a [job].
+// Each step hands the next a file that holds a [job]. Before Measure, NameCaches makes the keys of the caches.
 package action
 
 import (
@@ -48,6 +48,11 @@ func (s *Step) useToken(token string) (err error) {
 }
 
 func (s *Step) underAct() bool { return s.runner.Getenv("ACT") == "true" }
+
+// hosted is true on GitHub's own runners, which start empty and serve one job.
+func (s *Step) hosted() bool {
+	return s.runner.Getenv("RUNNER_ENVIRONMENT") == "github-hosted" && !s.underAct()
+}
 
 func (s *Step) setOutput(name string, value any) {
 	if s.runner.Getenv("GITHUB_OUTPUT") != "" {

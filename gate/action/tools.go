@@ -1,58 +1,52 @@
 package action
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/config"
 	"github.com/perfgate-jl/perfgate/gate/worker"
+	"github.com/perfgate-jl/perfgate/targets"
 )
-
-// newestMinor is that of the newest Julia with which perfgate is tested.
-const newestMinor = 12
 
 // juliaToInstall is empty when the job has the Julia that it wants.
 func (s *Step) juliaToInstall(ctx context.Context, settings *config.Settings) string {
 	if asked := s.runner.GetInput("julia-version"); asked != "" || settings.Source("julia") != config.SourceDefault {
 		return asked
 	}
-	if _, err := exec.LookPath(settings.Julia); err == nil && !s.imageHasNewerJulia(ctx, settings.Julia) {
-		return ""
+	known := fmt.Sprint("1.", worker.NewestMinor)
+	if _, err := exec.LookPath(settings.Julia); err != nil {
+		return known
 	}
-	return fmt.Sprint("1.", newestMinor)
+	// GitHub's images come with the latest release, which nobody chose.
+	if s.hosted() {
+		julia, err := worker.Find(ctx, settings.Julia)
+		if err == nil && julia.Minor() > worker.NewestMinor && belongsToImage(julia.Home(), julia.Version) {
+			return known
+		}
+	}
+	return ""
 }
 
-// imageHasNewerJulia reports whether exe is a Julia that nobody chose and
-// perfgate is not tested with. GitHub's images come with the latest release, and
-// one that a step has set up lies in the tool cache.
-func (s *Step) imageHasNewerJulia(ctx context.Context, exe string) bool {
-	if s.runner.Getenv("ImageOS") == "" {
-		return false
-	}
-	julia, err := worker.Find(ctx, exe)
-	return err == nil && julia.Minor() > newestMinor && !strings.HasPrefix(julia.Exe, s.runner.Getenv("RUNNER_TOOL_CACHE"))
+// belongsToImage reports whether a Julia lies where GitHub's images for Ubuntu and Windows install theirs.
+func belongsToImage(home, version string) bool {
+	return filepath.ToSlash(home) == "/usr/local/julia"+version || strings.EqualFold(home, `C:\Julia`)
 }
 
-// requestCaches tells the Action's later steps what to cache.
-func (s *Step) requestCaches(c change, settings *config.Settings) {
-	if !enabled(s.runner.GetInput("cache")) || s.underAct() {
-		return
-	}
-	depot, _, _ := strings.Cut(s.runner.Getenv("JULIA_DEPOT_PATH"), string(os.PathListSeparator))
-	var folders []string
-	// The registry is left out: an old copy would lack the versions that a change asks for.
-	for _, folder := range []string{"artifacts", "compiled", "packages"} {
-		folders = append(folders, cmp.Or(depot, "~/.julia")+"/"+folder)
-	}
-	s.setOutput("julia", settings.Julia)
-	s.setOutput("depot-folders", strings.Join(folders, "\n"))
-	// The fetched commits are left out: restoring would overwrite this step's.
-	s.setOutput("targets-folders", filepath.Join(settings.CacheDir, "targets")+"\n"+filepath.Join(settings.CacheDir, "runtime"))
-	// What a push prepares as its candidate is the baseline of the next pull requests.
-	s.setOutput("targets-commit", c.trusted.Commit)
+// provideRegistry has a fresh runner install the registry if releases come to be listed. They would otherwise
+// be taken from tags, yanked ones included. Only the Julia that will measure may do it, since the formats differ.
+func (s *Step) provideRegistry(store *targets.Store, settings *config.Settings) {
+	store.BeforeListingReleases(func(ctx context.Context) {
+		if !s.hosted() || s.juliaToInstall(ctx, settings) != "" {
+			return
+		}
+		julia, err := worker.Find(ctx, settings.Julia)
+		if err == nil {
+			err = targets.InstallRegistry(ctx, julia)
+		}
+		s.warn("install the registry, so releases are taken from tags", "", err)
+	})
 }

@@ -22,22 +22,38 @@ func script(t *testing.T, dir, name, text string) {
 	check(t, os.Chmod(filepath.Join(dir, name), 0o755))
 }
 
-func TestJuliaIsInstalledUnlessTheJobHasOneThatServes(t *testing.T) {
-	for name, test := range map[string]struct{ folder, version, image, install string }{
-		"none":                    {"off-path", "1.11.0", "ubuntu24", "1.12"},
-		"the image's":             {"usr", "1.12.5", "ubuntu24", ""},
-		"the image's, too new":    {"usr", "1.13.0", "ubuntu24", "1.12"},
-		"one that a step set up":  {"tools", "1.13.0", "ubuntu24", ""},
-		"a self-hosted machine's": {"usr", "1.13.0", "", ""},
+func TestJuliaIsInstalledUnlessTheJobHasOne(t *testing.T) {
+	for name, test := range map[string]struct{ folder, version, install string }{
+		"none":                        {"off-path", "1.11.0", "1.13"},
+		"an old one":                  {"bin", "1.10.4", ""},
+		"a newer one that was chosen": {"bin", "1.99.0", ""},
 	} {
 		dir := t.TempDir()
 		script(t, dir, test.folder+"/julia", "echo julia version "+test.version)
-		t.Setenv("PATH", dir+"/tools:"+dir+"/usr")
-		env := texts{"GITHUB_EVENT_NAME": "push", "ImageOS": test.image, "RUNNER_TOOL_CACHE": dir + "/tools"}
+		t.Setenv("PATH", dir+"/bin")
+		env := texts{"GITHUB_EVENT_NAME": "push", "RUNNER_ENVIRONMENT": "github-hosted"}
 		s, err := NewStep(func(name string) string { return env[name] }, t.Output(), "test")
 		check(t, err)
 		want(t, name, s.juliaToInstall(t.Context(), config.Default()), test.install)
 	}
+	for home, images := range map[string]bool{
+		"/usr/local/julia1.99.0": true, `C:\Julia`: true,
+		"/usr/local/julia": false, "/opt/hostedtoolcache/julia/1.99.0/x64": false,
+	} {
+		want(t, home+" is the image's", belongsToImage(home, "1.99.0"), images)
+	}
+}
+
+func TestTheNewestGoBuilds(t *testing.T) {
+	dir := t.TempDir()
+	for folder, version := range map[string]string{"bin": "1.24.13", "go/a/x64/bin": "1.26.10", "go/b/x64/bin": "1.26.6"} {
+		script(t, dir, folder+"/go", "echo go version go"+version)
+	}
+	cmd := exec.Command("bash", testkit.Root(t)+"/gate/action/binary.sh", "build", dir+"/perfgate")
+	cmd.Env = []string{"PATH=" + dir + "/bin:" + os.Getenv("PATH"), "RUNNER_TOOL_CACHE=" + dir, "PERFGATE_REF=v1"}
+	out, err := cmd.CombinedOutput()
+	check(t, err)
+	want(t, "the Go that ran", string(out), "go version go1.26.10\n")
 }
 
 func TestDownloadedGoRunsOnlyIfItsChecksumMatches(t *testing.T) {

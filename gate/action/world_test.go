@@ -195,11 +195,13 @@ func (r *run) measured(ratios map[string]float64) string {
 	return r.output("verdict")
 }
 
-func (r *run) startWith(ratios map[string]float64) {
+func (r *run) startWith(ratios map[string]float64) { r.startWithEvidence(evidence(r.sha, ratios)) }
+
+func (r *run) startWithEvidence(found *report.Report) {
 	j := r.prepare()
 	j.Mode, j.Shards = modeMerge, r.t.TempDir()
 	check(r.t, j.save())
-	saveShard(r.t, j.Shards, evidence(r.sha, ratios), 1, 1)
+	saveShard(r.t, j.Shards, found, 1, 1)
 }
 
 func saveShard(t *testing.T, dir string, r *report.Report, index, count int) {

@@ -1,7 +1,17 @@
 name: cache/save
-description: Stands in for the remote action, which act fetches even for a step that it skips.
+description: Stands in for actions/cache/save. It adds the key to $CACHES/keys, and keeps the content of a lone folder.
+inputs:
+  path:
+    description: The folders, one a line.
+  key:
+    description: The cache's key.
 runs:
   using: composite
   steps:
     - shell: bash
-      run: echo "cache/save must not run in this test" && exit 1
+      env:
+        FOLDERS: ${{ inputs.path }}
+        KEY: ${{ inputs.key }}
+      run: |
+        if [[ -d $FOLDERS ]]; then cp -R "$FOLDERS" "$CACHES/$KEY"; fi
+        echo "$KEY" >>"$CACHES/keys"

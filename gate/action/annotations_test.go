@@ -1,0 +1,26 @@
+package action
+
+import (
+	"testing"
+
+	"github.com/go-git/go-git/v5/utils/diff"
+)
+
+func TestAnnotationsHaveTheHeadsLineNumbers(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.commit("main", texts{"perf/cases.jl": "workload\n"})
+	w.edit("topic")
+	// The workload is on line 3 of the test merge, as the report says.
+	w.commit("main", texts{"perf/cases.jl": "added\non main\nworkload\n"})
+	r := w.pullEvent("synchronize")
+	want(t, "verdict", r.measured(ratios{"parse": 2}), "regressed")
+	wantIn(t, r.log.String(), "::error file=perf/cases.jl,line=1,")
+}
+
+func TestLinesAreFollowedThroughEdits(t *testing.T) {
+	edits := diff.Do("a\nb\nc\nd\ne\nf", "new\na\nd\nnew\nnew\ne\nf")
+	for line, wanted := range map[int]int{1: 2, 2: 3, 3: 3, 4: 3, 5: 6, 6: 7} {
+		want(t, "line", lineAfter(edits, line), wanted)
+	}
+}
