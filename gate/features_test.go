@@ -48,7 +48,7 @@ func TestFeatures(t *testing.T) {
 		feature(:blocked; from=:slowed, probes=[ProbeSpec(:gpu)]),
 		feature(:newer; from=:slowed, since="0.2"),
 		feature(:future; from=:slowed, julia_since=v"9"),
-		feature(:interface; from=:slowed, backend=:network_interface),
+		feature(:interface; from=:slowed, backend=:homemade),
 		feature(:sites; backend=:profile_alloc, options=Dict(:profile_seconds => 0.05)),
 		FeatureSpec(:renamed; variants=[FeatureVariant(file(:old); until=v"0.1.9"), FeatureVariant(file(:new); since=v"0.2.0")]),
 		FeatureSpec(:rekeyed; variants=[FeatureVariant(file(:old); until=v"0.1.9", comparison_key="v1"),
@@ -82,7 +82,7 @@ func TestFeatures(t *testing.T) {
 	wantTimes(t, r, map[string]string{
 		"slowed": "regressed", "wrong": "failed: agrees returned false", "unchecked": "unchanged", "fresh": "unchanged", "reused": "unchanged",
 		"no_oracle": "failed: does not define the oracle perf_oracle", "blocked": "unavailable: no device", "sites": "unchanged",
-		"newer": "added: no variant for Demo 0.1.0", "future": "unavailable: not for Julia", "interface": "unavailable: network_interface",
+		"newer": "added: no variant for Demo 0.1.0", "future": "unavailable: not for Julia", "interface": "unavailable: homemade",
 		"renamed": "unchanged", "rekeyed": "added: key there is v1, not v2",
 	})
 	if !rowOf(t, r, "interface", report.MetricTime).Gated || rowOf(t, r, "future", report.MetricTime).Gated {

@@ -100,6 +100,9 @@ func load(source, prefix string, wordsOf func(setting) []string) (*Settings, err
 			s.given[d.name] = given{words, source}
 		}
 		d.anchor(s, dir)
+		if d.name == "repo" {
+			s.Repo = PackageIn(s.Repo)
+		}
 	}
 	if err := s.applySelection(); err != nil {
 		return nil, err

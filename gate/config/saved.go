@@ -44,7 +44,8 @@ type Saved struct {
 	ItemTags, ItemExcludeTags []string
 	// ItemSamples and ScenarioSamples are minimums.
 	ItemSamples, ScenarioSamples int
-	ScenarioProject              string
+	// ScenarioProject and ScenarioCatalog are absolute, or empty for the usual places.
+	ScenarioProject, ScenarioCatalog string
 }
 
 // unused is the reason for which a key has no effect.
@@ -81,10 +82,14 @@ var editorKeys = map[string]func(*Settings, json.RawMessage) (string, error){
 		}
 		return folder, err
 	},
-	"scenarioCatalog": func(_ *Settings, raw json.RawMessage) (string, error) {
+	"scenarioCatalog": func(s *Settings, raw json.RawMessage) (string, error) {
 		file, err := editorPath(raw)
-		if err == nil && filepath.Clean(file) != filepath.FromSlash("perf/scenarios.toml") {
-			err = unused("scenarios are read from perf/scenarios.toml only")
+		switch {
+		case err != nil || filepath.Clean(file) == filepath.FromSlash("perf/scenarios.toml"):
+		case file == "" || !files.Exists(absolute(s.Repo, file)):
+			err = unused(strconv.Quote(file) + " is not on this machine")
+		default:
+			s.Saved.ScenarioCatalog = absolute(s.Repo, file)
 		}
 		return file, err
 	},

@@ -46,6 +46,11 @@ var Analyzers = []*Analyzer{
 		limits: []string{"Each figure is one observation. The first lifecycle includes compiling perfgate's timing loop."},
 	},
 	{
+		Name: "timing", Purpose: "Measure the warm operation's time, bytes and allocations", run: timing,
+		scope:  "the timed operation only, in a sustained loop; for one evaluation",
+		limits: []string{"The figures are from one process and one revision, so they say nothing about a change."},
+	},
+	{
 		Name: "memory", Purpose: "Find reachable memory that grows with each operation", run: memory,
 		scope: "objects reachable from the state, the result and the package's globals; resident memory of the process",
 		limits: []string{

@@ -22,6 +22,9 @@ var collectorPurposes = map[string]string{
 	"profile_alloc": "Those, and where the bytes are allocated",
 	"alloc":         "The same as profile_alloc, on one state",
 	"network":       "The network traffic that a feature reports",
+
+	"network_interface": "The traffic on one network interface while a feature runs, on Linux",
+	"network_isolated":  "The traffic of a feature in a network of its own, on Linux",
 }
 
 // Tools says which collectors and analyzers the package at dir can use with

@@ -90,6 +90,7 @@ type Options struct {
 	ProfileDelay    float64  `json:"profile_delay"`
 	SampleRate      float64  `json:"sample_rate"`
 	Repetitions     float64  `json:"network_repetitions"`
+	Interface       string   `json:"network_interface"`
 
 	ProcessResources bool               `json:"process_resources"`
 	RequireProcess   bool               `json:"require_process_resources"`

@@ -25,6 +25,7 @@ func findProject(dir string) (p project, err error) {
 	if p.dir, err = filepath.Abs(dir); err != nil {
 		return p, err
 	}
+	p.dir = config.PackageIn(p.dir)
 	if p.Package, err = packageName(p.dir); err != nil {
 		return p, err
 	}

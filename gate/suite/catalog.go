@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,7 +15,7 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/files"
 )
 
-// CatalogFile declares a package's scenarios.
+// CatalogFile declares a package's scenarios, unless [Options.Catalog] names another.
 const CatalogFile = "perf/scenarios.toml"
 
 const (
@@ -38,21 +37,24 @@ var (
 	scenarioHeader = regexp.MustCompile(`^\s*\[\[\s*scenarios\s*\]\]`)
 )
 
-// readCatalog reads that of the package at dir, and is empty when there is none.
-func readCatalog(dir string) (found catalog, err error) {
-	text, err := files.ReadText(filepath.Join(dir, CatalogFile), files.MaxSettingsBytes)
+// catalogPath is where a package has its catalog, relative to the package or absolute.
+type catalogPath string
+
+// read reads that of the package at dir, and is empty when there is none.
+func (file catalogPath) read(dir string) (found catalog, err error) {
+	text, err := files.ReadText(within(dir, string(file)), files.MaxSettingsBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return catalog{}, nil
 	}
 	var meta toml.MetaData
 	if err == nil {
-		meta, err = files.DecodeTOML(CatalogFile, text, &found)
+		meta, err = files.DecodeTOML(string(file), text, &found)
 	}
 	if err == nil {
-		found.notes, err = strayKeys(meta.Undecoded(), string(text))
+		found.notes, err = file.strayKeys(meta.Undecoded(), string(text))
 	}
 	if err == nil {
-		err = found.check(string(text))
+		err = found.check(file, string(text))
 	}
 	if err != nil {
 		return catalog{}, err
@@ -60,8 +62,8 @@ func readCatalog(dir string) (found catalog, err error) {
 	return found, nil
 }
 
-func catalogError(line int, format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %w", CatalogFile, line, fmt.Errorf(format, args...))
+func (file catalogPath) errorAt(line int, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", file, line, fmt.Errorf(format, args...))
 }
 
 // catalogKeys are the valid keys at the top level, and in a scenario.
@@ -74,7 +76,7 @@ var catalogKeys = [][]string{
 const maxStrayKeys = 3
 
 // strayKeys refuses an unknown key that is nearly a valid one. The format allows all others, which get a note.
-func strayKeys(unknown []toml.Key, text string) (notes []string, err error) {
+func (file catalogPath) strayKeys(unknown []toml.Key, text string) (notes []string, err error) {
 	seen := map[string]bool{}
 	for _, key := range unknown {
 		if len(key) > len(catalogKeys) || len(key) == 2 && key[0] != "scenarios" || seen[key.String()] {
@@ -86,7 +88,7 @@ func strayKeys(unknown []toml.Key, text string) (notes []string, err error) {
 		if slices.Contains(valid, name) || !misspelt && len(notes) == maxStrayKeys {
 			continue
 		}
-		stray := catalogError(files.TOMLLine(text, key), "%w", files.Unknown("key", name, valid))
+		stray := file.errorAt(files.TOMLLine(text, key), "%w", files.Unknown("key", name, valid))
 		if misspelt {
 			return nil, stray
 		}
@@ -102,9 +104,9 @@ type catalog struct {
 }
 
 // check fills in the defaults and lines of a catalog that was read from text.
-func (catalog catalog) check(text string) error {
+func (catalog catalog) check(file catalogPath, text string) error {
 	if catalog.Version != catalogVersion {
-		return fmt.Errorf("%s: schema_version is %.80q, and must be %q", CatalogFile, catalog.Version, catalogVersion)
+		return fmt.Errorf("%s: schema_version is %.80q, and must be %q", file, catalog.Version, catalogVersion)
 	}
 	var headers []int
 	for i, line := range strings.Split(text, "\n") {
@@ -122,13 +124,13 @@ func (catalog catalog) check(text string) error {
 		key := [2]string{s.ID, s.Implementation}
 		switch {
 		case s.ID == "" || s.Source == "":
-			return catalogError(s.Line, "a scenario needs an id and a source")
+			return file.errorAt(s.Line, "a scenario needs an id and a source")
 		case !factoryName.MatchString(s.Factory):
-			return catalogError(s.Line, "the factory %q is not a Julia name, such as Cases.sorting", s.Factory)
+			return file.errorAt(s.Line, "the factory %q is not a Julia name, such as Cases.sorting", s.Factory)
 		case seen[key]:
-			return catalogError(s.Line, "the scenario %q is declared twice with the implementation %q", s.ID, s.Implementation)
+			return file.errorAt(s.Line, "the scenario %q is declared twice with the implementation %q", s.ID, s.Implementation)
 		case slices.ContainsFunc(s.Requirements, func(name string) bool { return strings.TrimSpace(name) == "" }):
-			return catalogError(s.Line, "a requirement of %q is blank", s.ID)
+			return file.errorAt(s.Line, "a requirement of %q is blank", s.ID)
 		}
 		seen[key] = true
 	}

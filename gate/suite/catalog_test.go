@@ -24,7 +24,7 @@ func catalogOf(t *testing.T, text string) ([]Scenario, error) {
 	t.Helper()
 	dir := t.TempDir()
 	testkit.WriteFiles(t, dir, map[string]string{CatalogFile: text})
-	found, err := readCatalog(dir)
+	found, err := catalogPath(CatalogFile).read(dir)
 	return found.Scenarios, err
 }
 
@@ -69,7 +69,7 @@ func FuzzCatalog(f *testing.F) {
 func TestAnIgnoredKeyIsNotedWithItsOwnLine(t *testing.T) {
 	dir := t.TempDir()
 	testkit.WriteFiles(t, dir, map[string]string{CatalogFile: "# params = {}\n" + strings.Replace(cleanCatalog, "description", "params", 1)})
-	found, err := readCatalog(dir)
+	found, err := catalogPath(CatalogFile).read(dir)
 	if err != nil || len(found.notes) != 1 || !strings.HasPrefix(found.notes[0], `perf/scenarios.toml:9: unknown key "params"; the nearest is "parameters"`) {
 		t.Errorf("got %q, %v", found.notes, err)
 	}
@@ -80,5 +80,17 @@ func TestAFileNamedLikeASuitesFolderIsNoSuite(t *testing.T) {
 	testkit.WriteFiles(t, dir, map[string]string{"perf": "#!/bin/sh", "benchmark": "#!/bin/sh"})
 	if formats, err := Find(dir, Options{}); formats != nil || err != nil {
 		t.Errorf("got %v, %v", formats, err)
+	}
+}
+
+func TestACatalogInAnotherPlace(t *testing.T) {
+	t.Parallel()
+	dir := demoAt(t, "1.8.0", "", tree{
+		"checks/all.toml": "schema_version = '" + catalogVersion + "'\n[[scenarios]]\nid = 'one'\nsource = 'case.jl'",
+		"checks/case.jl":  "make_case(_) = (prepare = () -> 1, operation = identity, verify = ==)",
+	})
+	l := load(t, siteAt(t, dir), Options{Catalog: "checks/all.toml"})
+	if _, err := l.sample("one"); err != nil || l.task("one").Location.File != "checks/all.toml" {
+		t.Errorf("got %v at %+v", err, l.task("one").Location)
 	}
 }

@@ -26,6 +26,8 @@ type collector struct {
 	stacks report.ProfileKind
 	// sinceMinor is the first Julia 1.x that has it.
 	sinceMinor int
+	// count, when set, makes a task record counters in place of the usual metrics.
+	count func(*Task, perfchecker.Options)
 }
 
 var collectors = map[string]collector{
@@ -35,7 +37,10 @@ var collectors = map[string]collector{
 	"wall_profile":  {stacks: report.ProfileWall, sinceMinor: 12},
 	"profile_alloc": {stacks: report.ProfileAllocations},
 	"alloc":         {stacks: report.ProfileAllocations, reuses: true},
-	"network":       {reuses: true},
+	"network":       {reuses: true, count: countNetwork},
+
+	"network_interface": {reuses: true, count: countInterface},
+	"network_isolated":  {reuses: true, count: countIsolated},
 }
 
 // Collectors returns the first Julia 1.x that has each collector; 0 stands for all.
@@ -98,8 +103,8 @@ func featureTask(site worker.Site, id string, f *perfchecker.Feature, v *perfche
 		task.Problem = &report.Problem{Cause: report.CauseUnavailable, Message: "perfgate does not have the collector " + f.Collector}
 	case site.Env.Julia.Minor() < c.sinceMinor:
 		task.Problem = &report.Problem{Cause: report.CauseSkipped, Message: fmt.Sprintf("the collector %s needs Julia 1.%d", f.Collector, c.sinceMinor)}
-	case f.Collector == "network":
-		countNetwork(&task, v.Options)
+	case c.count != nil:
+		c.count(&task, v.Options)
 	}
 	return task
 }
@@ -112,10 +117,10 @@ func consult(ctx context.Context, site worker.Site, seed uint32, declare []worke
 		return err
 	}
 	defer session.Close()
-	if _, err := session.Ready(ctx, &Task{Declare: declare}); err != nil {
+	if err := session.Extend(ctx, "counters.jl", countersSource); err != nil {
 		return err
 	}
-	if err := session.Extend(ctx, "counters.jl", countersSource); err != nil {
+	if _, err := session.Ready(ctx, &Task{Declare: declare}); err != nil {
 		return err
 	}
 	return session.Call(ctx, site.Timeout, question, reply)

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -14,13 +15,14 @@ import (
 )
 
 func findScenarios(dir string, options Options) (*Format, error) {
-	found, err := readCatalog(dir)
+	file := catalogPath(cmp.Or(options.Catalog, CatalogFile))
+	found, err := file.read(dir)
 	if len(found.Scenarios) == 0 {
 		return nil, err
 	}
 	format := &Format{
-		Name: "perf", Entry: CatalogFile, Kind: report.KindScenario, Dirs: []string{"perf"},
-		Project: options.Project, Static: true, List: listScenarios,
+		Name: "perf", Entry: string(file), Kind: report.KindScenario, Dirs: holding(dir, nil, string(file)),
+		Project: cmp.Or(options.Project, options.ScenarioProject), Static: true, List: file.list,
 	}
 	for _, project := range []string{"perf", "perf/controller"} {
 		if format.Project == "" && projectFile(filepath.Join(dir, project)) != "" {
@@ -28,21 +30,22 @@ func findScenarios(dir string, options Options) (*Format, error) {
 		}
 	}
 	for _, s := range found.Scenarios {
-		for _, file := range slices.Concat([]string{s.Source}, s.Fixtures) {
-			if !files.Exists(inCatalog(dir, file)) {
-				return nil, catalogError(s.Line, "the scenario %q names %s, which does not exist", s.ID, file)
+		for _, named := range slices.Concat([]string{s.Source}, s.Fixtures) {
+			if !files.Exists(file.resolve(dir, named)) {
+				return nil, file.errorAt(s.Line, "the scenario %q names %s, which does not exist", s.ID, named)
 			}
 		}
 	}
 	return format, nil
 }
 
-func inCatalog(dir, file string) string {
-	return within(filepath.Join(dir, filepath.Dir(CatalogFile)), file)
+// resolve finds a file that the catalog of the package at dir names.
+func (file catalogPath) resolve(dir, named string) string {
+	return within(filepath.Dir(within(dir, string(file))), named)
 }
 
-func listScenarios(_ context.Context, session *Session, dir string) (Listing, error) {
-	found, err := readCatalog(dir)
+func (file catalogPath) list(_ context.Context, session *Session, dir string) (Listing, error) {
+	found, err := file.read(dir)
 	if err != nil {
 		return Listing{}, &report.Problem{Cause: report.CauseThrew, Message: err.Error()}
 	}
@@ -61,11 +64,11 @@ func listScenarios(_ context.Context, session *Session, dir string) (Listing, er
 		if implementations[s.ID] > 1 {
 			name += "/" + s.Implementation
 		}
-		request := worker.Request{"scenario", id, inCatalog(env.Dir, s.Source), s.Factory, string(parameters)}
+		request := worker.Request{"scenario", id, file.resolve(env.Dir, s.Source), s.Factory, string(parameters)}
 		listing.Tasks = append(listing.Tasks, Task{
 			Workload: report.Workload{
 				ID: id, Name: name, Kind: report.KindScenario, Verified: true,
-				Location: env.Locate(filepath.Join(env.Dir, CatalogFile), s.Line),
+				Location: env.Locate(within(env.Dir, string(file)), s.Line),
 			},
 			Declare:    []worker.Request{append(request, s.Requirements...)},
 			FreshState: true,

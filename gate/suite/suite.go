@@ -2,7 +2,6 @@
 package suite
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -118,10 +117,8 @@ type Options struct {
 // Find returns the formats that the package at dir uses.
 func Find(dir string, options Options) ([]Format, error) {
 	formats := options.Features.formats(dir, options)
-	scenarios := func(dir string, options Options) (*Format, error) {
-		return findScenarios(dir, Options{Project: cmp.Or(options.Project, options.ScenarioProject)})
-	}
-	for _, find := range []func(string, Options) (*Format, error){findBenchmarks, scenarios, findTestItems, findProviders} {
+	finders := []func(string, Options) (*Format, error){findBenchmarks, findScenarios, findTestItems, findProviders}
+	for _, find := range finders {
 		format, err := find(dir, options)
 		if err != nil {
 			return nil, err
