@@ -20,7 +20,8 @@ func BisectStep(w io.Writer, commit report.Target, row *report.Comparison, skipp
 		}
 	}
 	s := &screen{}
-	s.line(plain(commit.Label) + "  " + finding + " (" + counted(left, "commit") + " left)")
+	s.line(plain(commit.Label) + "  " + finding + " (" + counted(left, "commit") + " left)" +
+		tagged("  ", clip(commit.Subject, 50)))
 	s.show(w)
 }
 
@@ -38,7 +39,7 @@ func BisectAnswer(w io.Writer, regressions []report.Comparison, suspects []repor
 		if t.Dirty {
 			return "the edits in the working tree"
 		}
-		return plain(cmp.Or(t.Commit, t.Label))
+		return plain(cmp.Or(t.Commit, t.Label)) + tagged(" ", plainVoice.name(t.Subject))
 	}
 	followed := &regressions[0]
 	if len(suspects) == 1 {

@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,27 +12,28 @@ import (
 )
 
 // Describe says in one plain line what a comparison found.
-func Describe(c *report.Comparison) string {
-	line := claim(c, plainVoice)
+func Describe(c *report.Comparison) string { return inert(describe(c, plainVoice)) }
+
+func describe(c digest.Row, v voice) string {
+	line := v.strong(claim(c, v))
 	if change(c) != "" && c.Baseline != report.CeilingLabel {
 		if !digest.FromZero(c) {
-			line += ": " + beforeAndAfter(c)
+			line += ": " + v.text(beforeAndAfter(c))
 		}
-		facts := []string{"against " + plainVoice.name(brief(c.Baseline))}
+		facts := []string{"against " + v.name(brief(c.Baseline))}
 		if bounds := interval(c); bounds != "" && bounds != "exact" {
 			facts = append(facts, "95% interval "+bounds)
 		}
-		if c.Gated {
-			facts = append(facts, "limit "+limit(c))
-		} else {
-			facts = append(facts, limit(c))
-		}
-		line += ", " + strings.Join(facts, ", ")
+		line += ", " + strings.Join(append(facts, limitInWords(c)), ", ")
 	}
-	if remark := remark(c); remark != "" {
-		line += "; " + plainVoice.text(remark)
+	return line + tagged("; ", v.text(remark(c)))
+}
+
+func limitInWords(c digest.Row) string {
+	if !c.Gated {
+		return limit(c)
 	}
-	return inert(line)
+	return "limit " + limit(c)
 }
 
 func beforeAndAfter(c digest.Row) string {
@@ -148,20 +148,6 @@ func failureClaim(d *digest.Digest, f digest.Failure, v voice) string {
 		clause += " on " + v.name(brief(f.Candidate))
 	}
 	return clause
-}
-
-// culpritCost says what a function gained, and what kind of work that is.
-func culpritCost(e *report.Explanation, c report.Culprit) string {
-	unit := e.Metric.Unit()
-	cost := Value(c.Before, unit) + " → " + Value(c.After, unit) + ", " + percent(math.Round(100*c.Share)/100) + " of the increase"
-	if activity := map[report.Activity]string{
-		report.ActivityGC:       "garbage collection",
-		report.ActivityCompile:  "compilation",
-		report.ActivityDispatch: "run-time dispatch",
-	}[c.Activity]; activity != "" {
-		cost += ", mostly " + activity
-	}
-	return cost
 }
 
 // workloadNames lists the first few workloads of the rows, and counts the rest.

@@ -26,8 +26,7 @@ const (
 	keepDetail = iota
 	keepPlot
 	keepUnsettled
-	keepAdvice
-	keepExplanation
+	keepNote
 	keepAccepted
 	keepFailure
 	keepRegression

@@ -61,7 +61,7 @@ func TestJUnit(t *testing.T) {
 	maps.Copy(want, map[string]string{"read/file": "failure", "parse/floats": "passed", "parse/dates": "passed"})
 	check(judged(r), want)
 	inOrder(t, string(render.JUnit(r)), "accepted: worth it")
-	inOrder(t, string(render.Markdown(r)), "Accepted regressions", "Accepted: worth it", "| `parse/floats` |")
+	inOrder(t, string(render.Markdown(r)), "Accepted regressions", "accepted: worth it", "| `parse/floats` |")
 	check(&report.Report{Verdict: report.VerdictError, Reason: "no Julia"}, map[string]string{"verdict": "error"})
 	check(&report.Report{Verdict: report.VerdictNotCompared}, map[string]string{"verdict": "skipped"})
 }

@@ -106,7 +106,7 @@ func junitCaseOf(d *digest.Digest, rows []digest.Row) junitCase {
 			worst = c
 		}
 	}
-	result, at := junitCase{Name: plain(worst.Workload)}, d.Blame(worst)
+	result, at := junitCase{Name: plain(worst.Workload)}, d.Blame(d.Findings([]digest.Row{worst})[0])
 	outcome := &junitOutcome{Message: Describe(worst)}
 	unsettled := worst.Status == report.StatusInconclusive || worst.Status == report.StatusUnavailable
 	switch {

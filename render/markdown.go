@@ -41,12 +41,12 @@ func Comment(r *report.Report, options CommentOptions) string {
 	sections := []*section{
 		reasonSection(d),
 		failureSection(d),
-		essential(titled("Regressions", comparisonTable(d, "regression", keepRegression, d.Regressed))),
-		titled("Accepted regressions", comparisonTable(d, "accepted regression", keepAccepted, d.Accepted)),
-		explanationSection(d),
+		essential(titled("What got slower", causeSection(d, "cause", keepRegression, d.Regressed))),
+		foldedRows("Regressions, metric by metric", comparisonTable(d, "regression", keepRegression, d.Regressed)),
+		titled("Accepted regressions", causeSection(d, "accepted cause", keepAccepted, d.Accepted)),
+		foldedRows("Accepted, metric by metric", comparisonTable(d, "accepted regression", keepAccepted, d.Accepted)),
 		obstacleSection(d),
 		titled("Not settled", undecided),
-		adviceSection(d),
 		reproduceSection(d),
 		noteSection(d),
 		plotSection(d, options),
@@ -138,7 +138,7 @@ func reproduceSection(d *digest.Digest) *section {
 }
 
 func noteSection(d *digest.Digest) *section {
-	return titled("Notes", &section{noun: "note", keep: keepExplanation, count: len(d.Notes), item: func(i int) string {
+	return titled("Notes", &section{noun: "note", keep: keepNote, count: len(d.Notes), item: func(i int) string {
 		return "- " + prose(d.Notes[i]) + "\n"
 	}})
 }

@@ -15,7 +15,7 @@ func detailSections(d *digest.Digest) []*section {
 	return []*section{
 		foldedRows("Improved", comparisonTable(d, "improvement", keepPlot, d.Improved)),
 		foldedRows("Not compared", uncomparedTable(d)),
-		foldedRows("Unchanged", comparisonTable(d, "unchanged row", keepDetail, d.Unchanged)),
+		foldedRows("Unchanged, within the limit", comparisonTable(d, "unchanged row", keepDetail, d.Unchanged)),
 		foldedRows("Unchanged memory", comparisonTable(d, "unchanged memory row", keepDetail, d.UnchangedMemory)),
 		foldedRows("Shown but not gated", comparisonTable(d, "ungated row", keepDetail, d.Ungated)),
 		folded("Dependencies that differ", dependencySection(d)),
@@ -71,7 +71,7 @@ func about(d *digest.Digest) string {
 	}
 	var b strings.Builder
 	b.WriteString(tableHead("Target", "Version", "Julia"))
-	cells := voice{Cell, prose}
+	cells := voice{name: Cell, text: prose}
 	for _, t := range d.Targets {
 		b.WriteString(tableRow(targetName(d, t.Label, cells), prose(cmp.Or(t.Version, missing)), prose(cmp.Or(t.Julia, missing))))
 	}

@@ -22,11 +22,15 @@ func TestCommentReadsInOrder(t *testing.T) {
 	inOrder(t, comment,
 		"❌ **Failed: `write/ints` threw an error.**",
 		"#### Failures", "[`src/ints.jl:7`]("+blob+"/src/ints.jl#L7)", "`logs/pr-3.log`", boundsError.Message,
-		"#### Regressions", "| `parse/floats` | time | 12.4 µs | 31.0 µs | **2.50× slower** | `·······│······●`<br>2.4", "| 5% (default) |",
+		"#### What got slower", "# 1. In `scan_digits`", "- **`parse/floats` is 2.50× slower**: 12.4 µs → 31.0 µs",
+		"limit 5% (default); also bytes 0 B → 3.12 KiB, allocations 0 → 100.",
+		"86% of the added time is in `scan_digits` at [`src/floats.jl:48`]("+blob+"/src/floats.jl#L48)",
+		"(5.00 µs → 21.0 µs), mostly in run-time dispatch",
+		"Edited at [`src/floats.jl:46`]("+blob, "```diff\n- digits = Int[]\n+ digits = []\n```",
+		"Give the value a concrete type.",
+		"# 2. Cause not found: the run took no profile", "`parse/dates` is 14",
+		"<summary>Regressions", "| `parse/floats` | time | 12.4 µs | 31.0 µs | **2.50× slower** | `·······│······●`<br>2.4",
 		"| `parse/floats` | bytes | 0 B | 3.12 KiB | **up from zero** |", "| `parse/dates` | time |",
-		"#### Where the time went", "`scan_digits` at [`src/floats.jl:48`]("+blob+"/src/floats.jl#L48) (**edited by this change**)",
-		"5.00 µs → 21.0 µs, 86% of the increase, mostly run-time dispatch",
-		"#### What to try", "Give the value a concrete type.",
 		"#### Reproduce", "--only write/ints --only parse/floats --only parse/dates\n",
 		"This change edits the benchmark suite.", "```mermaid",
 		"<details><summary>Advisor's commentary (unverified)", "no part in any verdict", "> `parse/floats`: The type",
@@ -58,7 +62,7 @@ func TestFailuresOfOneCandidateAreShownOnce(t *testing.T) {
 func TestAdvisorThatFailedSaysWhy(t *testing.T) {
 	r := judged(sample.PullRequest())
 	r.Narrative = &report.Narrative{Status: "timeout", Reason: "no reply in 90 s"}
-	inOrder(t, string(render.Markdown(r)), "What to try", "fixed rules alone: no reply in 90 s")
+	inOrder(t, string(render.Markdown(r)), "concrete type", "fixed rules alone: no reply in 90 s")
 }
 
 // crowd has 2,000 workloads with long names, of which the last ones regressed.
@@ -83,12 +87,12 @@ func TestCutsAreAnnouncedAndRegressionsGoLast(t *testing.T) {
 	const limit = 65536
 	few := render.Comment(crowd(1), render.CommentOptions{MaxBytes: limit})
 	shown := strings.Count(few, "| no change |")
-	inOrder(t, few, "/1999` is 30% slower", "#### Regressions", "/1999` | time", "</details>", "Cut to fit", humanized(1999-shown)+" of 1,999 unchanged rows")
+	inOrder(t, few, "/1999` is 30% slower", "#### What got slower", "/1999` | time", "</details>", "Cut to fit", humanized(1999-shown)+" of 1,999 unchanged rows")
 
 	many := render.Comment(crowd(1500), render.CommentOptions{MaxBytes: limit})
 	shown = strings.Count(many, "slower** |")
 	inOrder(t, many, "/1999` | time", "/1998` | time", "#### Reproduce the first 10", humanized(1500-shown)+" of 1,500 regressions", "1 of 1 chart", "500 of 500 unchanged rows")
-	lacks(t, many, "<details>")
+	lacks(t, many, "<summary>Unchanged")
 	for _, comment := range []string{few, many} {
 		if len(comment) > limit || len(comment) < limit-1500 {
 			t.Errorf("the comment has %d bytes, and should nearly fill %d", len(comment), limit)
@@ -178,4 +182,29 @@ func TestChartShowsASmallChangeBesideAHugeOne(t *testing.T) {
 	if _, err := fmt.Sscanf(bars, "[%f, %f]", &huge, &small); err != nil || small < huge/6 || small > huge/2 {
 		t.Errorf("the bars are %v and %v long: %v", huge, small, err)
 	}
+}
+
+func TestWorkloadsWithOneCauseShareAnEntry(t *testing.T) {
+	r := sample.PullRequest()
+	other := r.Explanations[0]
+	// It also took over work from another function, so it rose by more than the whole.
+	other.WorkloadID, other.Culprits = "id:parse/dates", other.Culprits[:1:1]
+	other.Culprits = []report.Culprit{{Function: "day", Before: 37, After: 9e6, Share: 1, Edits: other.Culprits[0].Edits}}
+	r.Explanations = append(r.Explanations, other)
+	timing(r, "late", 1.5).Unexplained = "the budget ran out"
+	for _, text := range []string{string(render.Markdown(judged(r))), terminal(r)} {
+		inOrder(t, text, "scan_digits", "parse/dates", "100% of the added time is in", "digits = []", "the budget ran out")
+		lacks(t, text, "37.0 ns", "3. ")
+		if n := strings.Count(text, "digits = []"); n != 1 {
+			t.Errorf("the edit is quoted %d times", n)
+		}
+	}
+}
+
+func TestJudgingAgainLeavesNoAdviceBehind(t *testing.T) {
+	r := judged(sample.PullRequest())
+	r.Policy.Rules = []report.Rule{{Selector: report.Selector{Workload: "parse/floats"}, ReportOnly: true}}
+	judged(r)
+	lacks(t, string(render.Markdown(r))+terminal(r)+render.PartsOf(r).Findings+fmt.Sprint(render.CauseMarks(r)),
+		"scan_digits", "concrete type", "accumulator", "Advisor", "advisor")
 }

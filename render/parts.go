@@ -12,10 +12,33 @@ import (
 type Parts struct {
 	// Answer and Grounds are the two halves of the headline.
 	Answer, Grounds string
+	// Slower has a line for each workload that fails the gate by its speed or memory.
+	Slower []Line
 	// Findings are the failures, explanations, advice and notes.
 	Findings string
 	// Provenance says what was run, where and how.
 	Provenance string
+}
+
+// Line sums up a finding, in plain text, by its leading row.
+type Line struct {
+	*report.Comparison
+	Name, Change, Values, Place string
+}
+
+func slowerLines(d *digest.Digest) (lines []Line) {
+	for _, f := range d.Findings(d.Regressed) {
+		c, place := f.Rows[0], ""
+		if at := d.Blame(f); f.Explanation != nil && at != nil {
+			place = plainVoice.name(digest.Place(*at))
+		}
+		values := plainVoice.text(metricName(c.Metric) + " " + beforeAndAfter(c))
+		if d.ManyPairs {
+			values += ", against " + plainVoice.name(brief(c.Baseline))
+		}
+		lines = append(lines, Line{c, plainVoice.name(c.Workload), change(c), values, place})
+	}
+	return lines
 }
 
 // PartsOf writes the report's prose.
@@ -30,9 +53,11 @@ func PartsOf(r *report.Report) Parts {
 	return Parts{
 		Answer:  answer,
 		Grounds: grounds,
+		Slower:  slowerLines(d),
 		Findings: assemble("", []*section{
-			reasonSection(d), failureSection(d), explanationSection(d), obstacleSection(d),
-			titled("What to try", adviceList(d)),
+			reasonSection(d), failureSection(d),
+			titled("What got slower", causeSection(d, "cause", keepRegression, d.Regressed)),
+			titled("Accepted regressions", causeSection(d, "accepted cause", keepAccepted, d.Accepted)), obstacleSection(d),
 			titled("Targets that could not be prepared", brokenTargetSection(d)), noteSection(d), narrativeSection(d, titled),
 		}, "", most),
 		Provenance: assemble("", []*section{

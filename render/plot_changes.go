@@ -1,6 +1,9 @@
 package render
 
 import (
+	"cmp"
+	"math"
+
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/render/internal/digest"
 )
@@ -61,7 +64,9 @@ func (a ratioAxis) labels(t theme, gap float64) (picture string) {
 // mark draws a row's estimate, interval and limit beside the line of no change, to fill a box.
 func (a ratioAxis) mark(t theme, c digest.Row) string {
 	picture := svgLine(a.at(1), 0, a.at(1), "100%", t.dim)
-	if !drawable(c) {
+	// A change from or to zero stands at the end of the axis.
+	ratio := cmp.Or(c.Ratio, new(math.Inf(1)))
+	if c.Ratio == nil && !digest.FromZero(c) {
 		return picture
 	}
 	if c.Gated {
@@ -72,7 +77,7 @@ func (a ratioAxis) mark(t theme, c digest.Row) string {
 	if c.Interval != nil {
 		picture += svgLine(a.at(c.Interval[0]), "50%", a.at(c.Interval[1]), "50%", colour+";stroke-width:2")
 	}
-	return picture + svgSign(a.at(*c.Ratio), "50%", sign, colour)
+	return picture + svgSign(a.at(*ratio), "50%", sign, colour)
 }
 
 // look gives no colour to a row that has no part in the verdict.

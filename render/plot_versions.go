@@ -26,7 +26,7 @@ func trendOf(h history) trend {
 	return result
 }
 
-func (t trend) spread() float64 { return stretch(slices.Max(t.ratios)) - stretch(slices.Min(t.ratios)) }
+func (t trend) spread() float64 { return slices.Max(t.ratios) / slices.Min(t.ratios) }
 
 // versionsFigure follows the workloads that moved most across the targets.
 func versionsFigure(d *digest.Digest) []figure {

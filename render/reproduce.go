@@ -18,7 +18,8 @@ func Reproduce(r *report.Report, rows ...report.Comparison) string {
 		pairings = nil
 	}
 	for i := range rows {
-		pairings = append(pairings, digest.Pairing(r, &rows[i]))
+		own := digest.Pairing(r, &rows[i])
+		pairings = append(append(pairings, own), digest.Gates(r, own)...)
 		only = append(only, digest.Only(rows[i].Workload))
 	}
 	gates := slices.ContainsFunc(pairings, func(p report.Pairing) bool { return p.Gated })

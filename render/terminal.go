@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/render/internal/digest"
@@ -28,18 +27,23 @@ func Terminal(w io.Writer, r *report.Report, colour bool) {
 		s.line("")
 		s.problem("warning", plainVoice.name(t.Label)+" is unavailable", *t.Problem)
 	}
-	s.regressions(d, "error", d.Regressed)
-	s.regressions(d, "warning", d.Accepted)
+	s.causes(d, "error", d.Regressed)
+	s.causes(d, "warning", d.Accepted)
 	for _, rows := range d.Obstacles() {
 		s.line("")
 		s.problem("warning", workloadNames(rows, plainVoice)+" could not be measured", report.Problem{Message: rows[0].Reason})
 	}
 	s.rows(d, "Not settled", styleYellow, d.Unsettled)
 	s.rows(d, "Improved", styleGreen, d.Improved)
-	s.rows(d, "Unchanged", "", d.Unchanged)
+	s.rows(d, "Unchanged, within the limit", "", d.Unchanged)
 	s.rows(d, "Not compared", "", d.Uncompared)
-	s.rows(d, "Not gated", "", d.Ungated)
-	s.advice(d)
+	// Load times that did not move, and each workload's further rows, would push the rest off the screen.
+	ungated := slices.DeleteFunc(slices.Clone(d.Ungated), func(c digest.Row) bool {
+		w := d.ByID[c.WorkloadID]
+		return w != nil && w.Kind == report.KindLatency && !digest.Moved(c) && c.Status != report.StatusFailed
+	})
+	s.rows(d, "Not gated", "", digest.Leads(ungated, len(ungated)))
+	s.narrative(d)
 	s.notes(r.Notes)
 	if title, command := nextStep(d); command != "" {
 		s.heading(title)
@@ -87,28 +91,6 @@ func (s *screen) problem(level, clause string, p report.Problem) {
 	}
 }
 
-func (s *screen) regressions(d *digest.Digest, level string, rows []digest.Row) {
-	var shown *report.Explanation
-	for i, c := range rows {
-		if i == 0 {
-			s.line("")
-		}
-		s.finding(d.Blame(c), level, Describe(c))
-		e := d.Explanation(c)
-		if e == nil || e == shown {
-			continue
-		}
-		shown = e
-		for _, culprit := range culprits(e) {
-			text := "    " + s.paint(styleBold, plainVoice.name(culprit.Function)) + " at " + plain(digest.Place(culprit.Location))
-			if culprit.Touched {
-				text += " (edited by this change)"
-			}
-			s.line(text + ": " + culpritCost(e, culprit))
-		}
-	}
-}
-
 func (s *screen) rows(d *digest.Digest, title, style string, rows []digest.Row) {
 	if len(rows) == 0 {
 		return
@@ -125,7 +107,10 @@ func (s *screen) rows(d *digest.Digest, title, style string, rows []digest.Row) 
 		}
 		cells := []string{
 			clip(c.Workload, 48), clip(metricName(c.Metric), 24), beforeAndAfter(c), s.paint(style, cmp.Or(change(c), clip(string(c.Status), 16))),
-			s.paint(styleFaint, interval(c)), bar(c), footnote,
+			s.paint(styleFaint, interval(c)), bar(c), "", footnote,
+		}
+		if c.Gated {
+			cells[len(cells)-2] = s.paint(styleFaint, limitInWords(c))
 		}
 		if d.ManyPairs {
 			cells = slices.Insert(cells, 1, clip(brief(c.Baseline), 24)+" → "+clip(brief(c.Candidate), 24))
@@ -133,35 +118,19 @@ func (s *screen) rows(d *digest.Digest, title, style string, rows []digest.Row) 
 		table = append(table, cells)
 	}
 	s.table(table)
-	s.rest(len(rows))
+	if len(rows) > maxListed {
+		s.line("  and " + number(len(rows)-maxListed) + " more, in report.md")
+	}
 	for i, text := range remarks {
 		s.line("  [" + number(i+1) + "] " + text)
 	}
 }
 
-// rest announces the part of a list that was not shown.
-func (s *screen) rest(listed int) {
-	if listed > maxListed {
-		s.line("  and " + number(listed-maxListed) + " more, in report.md")
-	}
-}
-
-func (s *screen) advice(d *digest.Digest) {
-	if len(d.Advice) > 0 {
-		s.heading("What to try")
-	}
-	for _, a := range d.Advice[:min(len(d.Advice), maxListed)] {
-		subject := plainVoice.name(a.Workload)
-		if a.Location != nil {
-			subject += " at " + plain(digest.Place(*a.Location))
-		}
-		s.line("  " + subject + ": " + plainVoice.text(strings.TrimSpace(a.Observation+" "+a.Detail)))
-		s.line("    Try: " + plainVoice.text(a.Experiment))
-	}
-	s.rest(len(d.Advice))
+func (s *screen) narrative(d *digest.Digest) {
 	switch paragraphs, excuse := narration(d, plainVoice); {
 	case excuse != "":
-		s.line("  " + excuse)
+		s.line("")
+		s.line(excuse)
 	case len(paragraphs) > 0:
 		s.heading(narrativeCaution(d.Narrative, plainVoice))
 		s.quote(paragraphs)

@@ -2,6 +2,7 @@ package render_test
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,12 +24,26 @@ func TestTerminalFindingsAreAtTheirLines(t *testing.T) {
 		places = append(places, match[1]+" "+match[2])
 	}
 	if want := []string{
-		"src/ints.jl:7 write/ints", "src/floats.jl:48 parse/floats", "benchmark/benchmarks.jl:12 parse/floats",
-		"benchmark/benchmarks.jl:12 parse/floats", "benchmark/benchmarks.jl:11 parse/dates",
+		"src/ints.jl:7 write/ints", "src/floats.jl:46 parse/floats", "benchmark/benchmarks.jl:11 parse/dates",
 	}; !slices.Equal(places, want) {
 		t.Errorf("got %q, want %q", places, want)
 	}
-	inOrder(t, text, "BoundsError", "logs/pr-3.log", "12.4 µs → 31.0 µs", "scan_digits", "Not settled", "Improved", "Unchanged", "Try: ", "Unverified", "perfgate run")
+	inOrder(t, text, "BoundsError", "logs/pr-3.log", "12.4 µs → 31.0 µs", "scan_digits", "│ + digits = []", "concrete type",
+		"Not settled", "Improved", "Unchanged, within the limit", "limit 5% (default)", "Unverified", "perfgate run")
+}
+
+func TestNoiseHidesNoLargeChange(t *testing.T) {
+	r := sample.Pair()
+	for i := range 30 {
+		sample.Add(r, fmt.Sprint("noisy ", i), 0.9, sample.Cost{Time: 1000}, sample.Cost{Time: 1100})
+	}
+	timing(r, "loading", 1).Kind = report.KindLatency
+	timing(r, "rewritten", 1.0/27)
+	r.Policy.Rules = []report.Rule{{ReportOnly: true}}
+	_, list, _ := strings.Cut(terminal(judged(r)), "Not gated\n")
+	first, _, _ := strings.Cut(list, "\n")
+	inOrder(t, first, "rewritten", "27.0× faster")
+	lacks(t, list, "loading")
 }
 
 func TestColourChangesNoText(t *testing.T) {

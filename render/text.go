@@ -139,8 +139,10 @@ func backticks(text string, least int) string {
 }
 
 // Code writes a name as a Markdown code span, inside which GitHub links nothing.
-func Code(name string) string {
-	name = clip(name, maxName)
+func Code(name string) string { return wholeCode(clip(name, maxName)) }
+
+func wholeCode(name string) string {
+	name = plain(name)
 	mark := backticks(name, 1)
 	if name == "" || len(mark) > 1 {
 		name = " " + name + " "
@@ -171,9 +173,18 @@ func link(text, address string) string {
 }
 
 // A voice writes users' names and sentences for one kind of output.
-type voice struct{ name, text func(string) string }
+type voice struct {
+	name, text func(string) string
+	// emphasis goes on both sides of what must stand out.
+	emphasis string
+}
+
+func (v voice) strong(written string) string { return v.emphasis + written + v.emphasis }
 
 var (
-	plainVoice    = voice{func(s string) string { return clip(s, maxName) }, func(s string) string { return clip(s, maxProse) }}
-	markdownVoice = voice{Code, prose}
+	plainVoice = voice{
+		name: func(s string) string { return clip(s, maxName) },
+		text: func(s string) string { return clip(s, maxProse) },
+	}
+	markdownVoice = voice{Code, prose, "**"}
 )

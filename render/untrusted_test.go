@@ -74,7 +74,7 @@ func TestUntrustedMarkdown(t *testing.T) {
 	for _, r := range poisoned() {
 		markdown := render.Comment(r, render.CommentOptions{ArtifactURL: sample.Hostile, RunURL: "javascript:alert(1)"})
 		safeInALog(t, markdown)
-		onlyOurMarkup(t, markdown, "h4 strong code pre table thead tbody tr th td br ul li details summary blockquote sub")
+		onlyOurMarkup(t, markdown, "h4 h5 strong code pre table thead tbody tr th td br ul li details summary blockquote sub")
 		root := rendered(t, markdown)
 		// A stray pipe would push a row's later cells out of their columns.
 		for _, table := range elements(root, "table") {
@@ -97,18 +97,19 @@ func TestUnsafeAddressesAreNotLinked(t *testing.T) {
 		func(r *report.Report) { r.Run.SourceURL = "https://user:token@example.com/a" },
 		func(r *report.Report) { r.Run.SourceURL = "https://example.com/a) [x](https://evil.test" },
 		func(r *report.Report) { r.Targets[1].Commit = "../../../evil" },
-		func(r *report.Report) { r.Advice[0].Location.File = "../../evil" },
-		func(r *report.Report) { r.Advice[0].Location.File = "/home/me/file.jl" },
+		func(r *report.Report) { r.Explanations[0].Culprits[0].Edits[0].File = "../../evil" },
+		func(r *report.Report) { r.Explanations[0].Culprits[0].Edits[0].File = "/home/me/file.jl" },
 	} {
 		r := judged(sample.PullRequest())
-		r.Explanations = nil
+		r.Explanations[0].Culprits = r.Explanations[0].Culprits[:1]
+		r.Explanations[0].Culprits[0].File = ""
 		spoil(r)
 		if links := elements(rendered(t, string(render.Markdown(r))), "a"); len(links) > 0 {
 			t.Errorf("linked to %v", links[0].Attr)
 		}
 	}
 	r := judged(sample.PullRequest())
-	r.Advice[0].Location.File = "src/a (b)#.jl"
+	r.Explanations[0].Culprits[0].File = "src/a (b)#.jl"
 	inOrder(t, string(render.Markdown(r)), "/src/a%20%28b%29%23.jl#L48)")
 }
 

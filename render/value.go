@@ -18,6 +18,9 @@ const missing = "–"
 func Value(v float64, unit string) string {
 	switch unit {
 	case report.UnitNanoseconds:
+		if v > 0 && v < 0.001 {
+			return "under 0.001 ns"
+		}
 		return scaled(v, 1000, "ns", "µs", "ms", "s")
 	case report.UnitBytes:
 		if v == math.Trunc(v) && math.Abs(v) < 1024 {
@@ -123,7 +126,7 @@ func change(c digest.Row) string {
 
 // interval writes a row's bounds on the scale that [change] chose for it.
 func interval(c digest.Row) string {
-	if c.Interval == nil {
+	if c.Interval == nil || c.Interval[1] < 1e-6 {
 		return ""
 	}
 	low, high := c.Interval[0], c.Interval[1]

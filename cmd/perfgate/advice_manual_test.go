@@ -91,7 +91,7 @@ func TestTheManualOfInvestigations(t *testing.T) {
 	wantAdvisor(t, page.next(), 0, "2 complete", "factor has no fixed type")
 	wantAdvisor(t, page.next(), 0, "JET is not in the workers' environment")
 	wantAdvisor(t, page.next(), 0, "Imported diagnosis", "2 unavailable")
-	wantAdvisor(t, page.next(), 0, "parse/floats: inference.untyped_global")
+	wantAdvisor(t, page.next(), 0, "parse/floats: The code reads a global")
 	wantAdvisor(t, page.next(), 0, `"inference.untyped_global"`, `"evidence.analyzer"`)
 	wantAdvisor(t, page.next(), 0, "budget_exhausted", "experiment-2 allocations parse/floats complete")
 	wantAdvisor(t, page.next(), 0, "1 declared workload, 3 proposals")

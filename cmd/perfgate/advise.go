@@ -28,11 +28,13 @@ func (v *adviseVerb) Run(_ context.Context, c *console) error {
 	if len(v.Paths) == 0 {
 		v.Paths = []string{config.Default().Out}
 	}
-	recommendations, err := advice.Read(v.Paths...)
+	recommendations, name, err := advice.ReadWithPackage(v.Paths...)
 	if err != nil {
 		return err
 	}
 	return c.deliverView(v.Out, saved.AdviceFile, v.JSON, func() (any, *diagnosis.View, error) {
-		return saved.NewAdvice(recommendations), diagnosis.OfAdvice(recommendations), nil
+		value, view := saved.NewAdvice(recommendations), diagnosis.OfAdvice(recommendations)
+		value.Package, view.Package = name, name
+		return value, view, nil
 	})
 }

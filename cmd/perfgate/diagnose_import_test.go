@@ -47,7 +47,7 @@ func TestImportShowsADiagnosisAndLeavesItAlone(t *testing.T) {
 		}
 	}
 	prose, loaded, _ := strings.Cut(markdown, "```")
-	if !strings.Contains(page, "&#34;warm_case_seconds&#34;: 0.000125") || !strings.Contains(loaded, `"warm_case_seconds": 0.000125`) {
+	if !strings.Contains(page, "&quot;warm_case_seconds&quot;: 0.000125") || !strings.Contains(loaded, `"warm_case_seconds": 0.000125`) {
 		t.Error("the loaded text is not shown")
 	}
 	if strings.Contains(page, "<script>x") || strings.Contains(prose, " <script>") || strings.Contains(got.stdout, "\x1b") {
@@ -77,11 +77,11 @@ func TestAdviceIsSavedAndReplacesNoOtherFile(t *testing.T) {
 	dir, out := t.TempDir(), t.TempDir()
 	testkit.WriteFiles(t, dir, map[string]string{saved.DiagnosisFile: foreignDiagnosis, "advice.md": "My notes"})
 	first := ask(t.Context(), "advise", dir, "--out", out)
-	wantAdvisor(t, first, 0, "latency.first_case", "heap: evidence.analyzer")
+	wantAdvisor(t, first, 0, "latency.first_case", "heap: An analyzer did not finish")
 	if again := ask(t.Context(), "advise", out, "--out", out); again.code != 0 || again.stdout != first.stdout {
 		t.Errorf("saved advice reads back as:\n%s%s", again.stdout, again.stderr)
 	}
-	wantAdvisor(t, ask(t.Context(), "advise", dir, "--out", dir), 2, "advice.md was not written by perfgate")
+	wantAdvisor(t, ask(t.Context(), "advise", dir, "--out", dir), 2, "advice.md that perfgate did not write")
 	if textAt(t, dir, "advice.md") != "My notes" {
 		t.Error("the notes were replaced")
 	}

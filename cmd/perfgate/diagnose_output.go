@@ -1,20 +1,17 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/deliver"
-	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
-	"github.com/perfgate-jl/perfgate/gate/files"
-	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/render/diagnosis"
 )
+
+// A producer makes a value to be saved as JSON, and its view.
+type producer func() (any, *diagnosis.View, error)
 
 // printView prints a value as JSON, or its view.
 func (c *console) printView(asJSON bool, value any, view *diagnosis.View) error {
@@ -27,24 +24,20 @@ func (c *console) printView(asJSON bool, value any, view *diagnosis.View) error 
 
 // deliverView prints what produce makes and, unless out is empty, writes it
 // there as name, with its Markdown and HTML beside it.
-func (c *console) deliverView(out, name string, asJSON bool, produce func() (any, *diagnosis.View, error)) error {
-	return c.deliverForms(out, name, []string{".json", ".md", ".html"}, asJSON, produce)
+func (c *console) deliverView(out, name string, asJSON bool, produce producer) error {
+	return c.deliverForms(out, strings.TrimSuffix(name, ".json"), asJSON, produce, name)
 }
 
 // showView is deliverView for a file that was read, whose JSON is not written again.
 func (c *console) showView(out, name string, view *diagnosis.View) error {
-	return c.deliverForms(out, name, []string{".md", ".html"}, false, func() (any, *diagnosis.View, error) { return nil, view, nil })
+	produce := func() (any, *diagnosis.View, error) { return nil, view, nil }
+	return c.deliverForms(out, strings.TrimSuffix(name, ".json"), false, produce)
 }
 
-func (c *console) deliverForms(out, name string, extensions []string, asJSON bool, produce func() (any, *diagnosis.View, error)) error {
-	stem := filepath.Join(out, strings.TrimSuffix(name, ".json"))
+func (c *console) deliverForms(out, stem string, asJSON bool, produce producer, jsonFile ...string) (err error) {
+	var folder *deliver.Folder
 	if out != "" {
-		for _, extension := range extensions {
-			if old, err := files.Read(stem+extension, report.MaxBytes); !errors.Is(err, fs.ErrNotExist) && !bytes.Contains(old, []byte(saved.Producer)) {
-				return fmt.Errorf("%s was not written by perfgate; name another folder with --out", stem+extension)
-			}
-		}
-		folder, err := deliver.Open(out)
+		folder, err = deliver.Open(out, append(jsonFile, stem+".md", stem+".html")...)
 		if err != nil {
 			return err
 		}
@@ -57,18 +50,18 @@ func (c *console) deliverForms(out, name string, extensions []string, asJSON boo
 	if err != nil || out == "" {
 		return err
 	}
-	forms := map[string][]byte{".md": view.Markdown()}
-	if forms[".html"], err = view.HTML(); err != nil {
+	forms := map[string][]byte{stem + ".md": view.Markdown()}
+	if forms[stem+".html"], err = view.HTML(); err != nil {
 		return err
 	}
-	if forms[".json"], err = json.MarshalIndent(value, "", "  "); err != nil {
-		return err
-	}
-	for _, extension := range extensions {
-		if err := files.Write(stem+extension, forms[extension]); err != nil {
+	for _, name := range jsonFile {
+		if forms[name], err = json.MarshalIndent(value, "", "  "); err != nil {
 			return err
 		}
 	}
-	fmt.Fprintln(c.Stderr, "The page is", stem+".html")
+	if err := folder.Put(forms); err != nil {
+		return err
+	}
+	fmt.Fprintln(c.Stderr, "The page is", filepath.Join(out, stem+".html"))
 	return nil
 }

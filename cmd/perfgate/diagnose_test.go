@@ -82,7 +82,7 @@ func TestDiagnoseAdviseAndInvestigate(t *testing.T) {
 		t.Errorf("the revision is %s", got)
 	}
 	out := filepath.Join(repo.Dir, "out")
-	wantAdvisor(t, ask(t.Context(), "advise", out), 0, "total: inference.untyped_global", "src/Loose.jl:6", "evidence.analyzer")
+	wantAdvisor(t, ask(t.Context(), "advise", out), 0, "Loose: Advice", "total: The code reads a global", "src/Loose.jl:6", "evidence.analyzer")
 	wantAdvisor(t, ask(t.Context(), "report", out), 0, "factor has no fixed type")
 
 	model, bodies := modelAt(t, `{"experiment_id": "experiment-2"}`)
@@ -106,8 +106,8 @@ func TestARunExplainsItsRegression(t *testing.T) {
 	repo.Write(testkit.Package("Loose", "# Lines move.\n"+looseSource))
 	out := t.TempDir()
 	got := ask(t.Context(), "run", "--repo", repo.Dir, "--julia", testkit.Julia(t), "--out", out, "--cache-dir", testkit.CacheDir(t), "--only", "total")
-	wantAdvisor(t, got, 1, "total at src/Loose.jl:7: 0 B →")
-	for _, want := range []string{"Where the time went", "allocates at a place where the baseline did not"} {
+	wantAdvisor(t, got, 1, "src/Loose.jl:3: error: total", "total at src/Loose.jl:7")
+	for _, want := range []string{"- const factor = 2.0\n+ factor = 2.0", "makes a global non-constant"} {
 		if text := textAt(t, out, "report.md"); !strings.Contains(text, want) {
 			t.Errorf("no %q in:\n%s", want, text)
 		}

@@ -17,7 +17,7 @@ import (
 type discoverVerb struct {
 	config.Common
 	Previous string `placeholder:"FILE" help:"An earlier discovery.json, or its folder, to show what changed since."`
-	Skeleton string `placeholder:"PROPOSAL" help:"Write the start of a factory for this proposal into perf/."`
+	Skeleton string `placeholder:"PROPOSAL" help:"Write the start of a scenario for this proposal into perf/."`
 	JSON     bool   `help:"Print JSON."`
 }
 
@@ -58,7 +58,8 @@ func (v *discoverVerb) Run(ctx context.Context, c *console) error {
 	}
 	file, table, err := discover.WriteSkeleton(d, v.Skeleton)
 	if err == nil {
-		fmt.Fprintf(c.Stderr, "\nWrote %s. Give it inputs and check its oracle, then adopt it by adding this to %s:\n\n%s", file, suite.CatalogFile, table)
+		fmt.Fprintf(c.Stderr, "\nWrote %s. Fill in its inputs and its check of the result, then add this to %s:\n\n%s",
+			file, suite.CatalogFile, table)
 	}
 	return err
 }

@@ -27,13 +27,15 @@ type Folder struct {
 	dir  string
 	lock *flock.Flock
 	own  inventory
+	// documents are the files, besides a report's, that this run will put.
+	documents []string
 }
 
 // Open claims dir for one run, making it if need be. It refuses a folder that
-// cannot be written, that another run is using, or in which a report would
-// replace somebody else's file.
-func Open(dir string) (*Folder, error) {
-	f := &Folder{dir: dir, lock: flock.New(filepath.Join(dir, stateDir, "lock"))}
+// cannot be written, that another run is using, or in which a report or one
+// of the named documents would replace somebody else's file.
+func Open(dir string, documents ...string) (*Folder, error) {
+	f := &Folder{dir: dir, documents: documents, lock: flock.New(filepath.Join(dir, stateDir, "lock"))}
 	if err := f.claim(); err != nil {
 		_ = f.lock.Unlock()
 		return nil, fmt.Errorf("cannot write the report to %s: %w; name another folder with --out", dir, err)
@@ -111,7 +113,7 @@ func (f *Folder) Write(r *report.Report) error {
 		return err
 	}
 	rendered, err := views(r)
-	return errors.Join(err, f.put(rendered))
+	return errors.Join(err, f.Put(rendered))
 }
 
 // Checkpoint saves report.json alone, and removes the files of any earlier
@@ -122,7 +124,7 @@ func (f *Folder) Checkpoint(r *report.Report) error {
 		return err
 	}
 	for name := range f.own.Files {
-		if name != JSONFile {
+		if isView(name) {
 			err = errors.Join(err, f.vacate(name))
 			delete(f.own.Files, name)
 		}
@@ -131,7 +133,7 @@ func (f *Folder) Checkpoint(r *report.Report) error {
 	err = errors.Join(err, f.settleLogs(identity(r)))
 	if err == nil {
 		f.own.Saved = true
-		err = f.put(map[string][]byte{JSONFile: evidence})
+		err = f.Put(map[string][]byte{JSONFile: evidence})
 	}
 	if err != nil && another && files.Taken(f.path(JSONFile)) {
 		// An earlier run's verdict must not be read as this one's. Renaming needs no space.
@@ -140,8 +142,8 @@ func (f *Folder) Checkpoint(r *report.Report) error {
 	return err
 }
 
-// put records the files as ours and then writes them.
-func (f *Folder) put(contents map[string][]byte) error {
+// Put records files as ours and then writes them. One that was edited is set aside first.
+func (f *Folder) Put(contents map[string][]byte) error {
 	names := slices.Sorted(maps.Keys(contents))
 	for _, name := range names {
 		if files.Taken(f.path(name)) && !f.unedited(name) {

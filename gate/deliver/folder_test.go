@@ -251,3 +251,25 @@ func TestCheckpointSurvivesAKill(t *testing.T) {
 		t.Error("rendering the saved run in place did not give a whole report with its log")
 	}
 }
+
+func TestDocumentsShareTheFolderAndItsCare(t *testing.T) {
+	dir := t.TempDir()
+	put := func(text string) {
+		folder, err := deliver.Open(dir, "advice.md")
+		check(t, err)
+		check(t, folder.Put(map[string][]byte{"advice.md": []byte(text)}))
+		check(t, folder.Close())
+	}
+	// No inventory knows this one.
+	testkit.WriteFiles(t, dir, map[string]string{"advice.md": "<!-- written by perfgate -->"})
+	put("first")
+	runInto(t, dir, slowReport(1), nil)
+	if got := contents(t, dir); got["advice.md"] != "first" || got["advice.kept-1.md"] != "" {
+		t.Errorf("after a run, the advice is %q", got["advice.md"])
+	}
+	testkit.WriteFiles(t, dir, map[string]string{"advice.md": "first, with my notes"})
+	put("second")
+	if got := contents(t, dir); got["advice.kept-1.md"] != "first, with my notes" || got[deliver.HTMLFile] == "" {
+		t.Error("the notes or the report were lost")
+	}
+}

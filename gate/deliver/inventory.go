@@ -1,6 +1,7 @@
 package deliver
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
 	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
@@ -64,7 +66,14 @@ func (f *Folder) takeStock() error {
 		f.own = f.recognise()
 	}
 	maps.DeleteFunc(f.own.Files, func(name string, _ []string) bool { return !filepath.IsLocal(name) })
-	for _, name := range fixedNames {
+	for _, name := range f.documents {
+		// A document says who wrote it, which serves where the inventory does not know it.
+		data, _ := files.Read(f.path(name), report.MaxBytes)
+		if f.own.Files[name] == nil && bytes.Contains(data, []byte(saved.Producer)) {
+			f.own.Files[name] = []string{digest(data)}
+		}
+	}
+	for _, name := range slices.Concat(fixedNames, f.documents) {
 		if _, ours := f.own.Files[name]; !ours && files.Taken(f.path(name)) {
 			return fmt.Errorf("it holds a %s that perfgate did not write", name)
 		}

@@ -81,18 +81,11 @@ func (a annotator) markWorkloads(level, title string, r *report.Report, chosen f
 // Annotate marks the source of each workload that regressed or failed, worst
 // first, and the changed lines where a regression's cost arose.
 func Annotate(runner *githubactions.Action, r *report.Report) {
-	a, workloads := annotator{runner, map[string][]string{}}, r.WorkloadsByID()
+	a := annotator{runner, map[string][]string{}}
 	a.markWorkloads("error", "perfgate", r, (*report.Comparison).Rejects)
 	a.markWorkloads("notice", "perfgate: accepted", r, func(c *report.Comparison) bool { return c.Gated && c.Accepted != "" })
-	for _, e := range r.Explanations {
-		w, unit := workloads[e.WorkloadID], e.Metric.Unit()
-		for _, culprit := range e.Culprits {
-			if culprit.Touched && w != nil {
-				a.mark("warning", fmt.Sprint(culprit.Location), "perfgate: the cost arose here", &culprit.Location,
-					fmt.Sprintf("%s went from %s to %s in %s: %.0f%% of the increase.", culprit.Function,
-						render.Value(culprit.Before, unit), render.Value(culprit.After, unit), w.Name, 100*culprit.Share))
-			}
-		}
+	for _, m := range render.CauseMarks(r) {
+		a.mark("warning", fmt.Sprint(m.At), "perfgate: the likely cause", m.At, m.Text)
 	}
 	if len(a.marked["error"]) == 0 && r.ExitCode() != report.ExitOK {
 		_, remedy, _ := strings.Cut(r.Reason, "\n")

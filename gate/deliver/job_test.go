@@ -26,18 +26,21 @@ func TestAnnotationsMarkTheWorkloadAndTheChangedLine(t *testing.T) {
 	r := slowReport(1)
 	r.Comparisons = append(r.Comparisons, r.Comparisons[0])
 	r.Comparisons[0].Metric, r.Comparisons[0].Unit = report.MetricBytes, report.UnitBytes
-	r.Explanations = []report.Explanation{{WorkloadID: "w", Metric: report.MetricTime, Culprits: []report.Culprit{
-		{Function: "sort!", Location: report.Location{File: "sort.jl", Line: 9}, After: 20, Share: 0.2},
-		{Function: "scan\n::add-mask::x", Location: report.Location{File: "src/a,b.jl", Line: 14}, Before: 10, After: 90, Share: 0.8, Touched: true},
-	}}}
+	r.Explanations = []report.Explanation{{
+		WorkloadID: "w", Baseline: "old", Candidate: "new", Metric: report.MetricTime,
+		Culprits: []report.Culprit{{
+			Function: "scan\n::add-mask::x", Location: report.Location{File: "src/c.jl", Line: 9}, After: 80, Share: 0.8,
+			Edits: []report.Edit{{Location: report.Location{File: "src/a,b.jl", Line: 14}}},
+		}},
+	}}
 	commands, log := annotations(r)
 	if diff := cmp.Diff([]string{
 		"error file=perf/cases.jl,line=3,title=perfgate",
-		"warning file=src/a%2Cb.jl,line=14,title=perfgate%3A the cost arose here",
+		"warning file=src/a%2Cb.jl,line=14,title=perfgate%3A the likely cause",
 	}, commands); diff != "" {
 		t.Error(diff)
 	}
-	for _, part := range []string{"more memory", "slower", "in parse/floats: 80%25 of the increase"} {
+	for _, part := range []string{"more memory", "slower", "80%25 of the added time"} {
 		if !strings.Contains(log, part) {
 			t.Errorf("no %q in %s", part, log)
 		}

@@ -29,6 +29,11 @@ const (
 
 var fixedNames = []string{JSONFile, MarkdownFile, HTMLFile, JUnitFile, csvFile, notebookFile}
 
+// isView reports whether a file is rendered from a run's evidence, as a diagnosis in the same folder is not.
+func isView(name string) bool {
+	return strings.Contains(name, "/") || name != JSONFile && slices.Contains(fixedNames, name)
+}
+
 // Paths lists the files and folders that a report takes up in dir, which may hold others too.
 func Paths(dir string) []string {
 	var paths []string

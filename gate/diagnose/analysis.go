@@ -110,7 +110,7 @@ func (j Job) begin(session *suite.Session) *analysis {
 	a := &analysis{job: j, session: session, Record: saved.Record{
 		Tool: j.Analyzer.Name, Scenario: j.Task.Name, Implementation: "default", WorkloadID: j.Task.ID, Optional: j.Optional,
 		Correctness: report.OutcomeNotChecked, Quality: report.OutcomeNotChecked, Performance: report.OutcomeNotCompared,
-		Findings:      []saved.Finding{},
+		Package: spec.Env.Package, Findings: []saved.Finding{},
 		Configuration: saved.Values{"os": runtime.GOOS, "arch": runtime.GOARCH, "threads": spec.Threads},
 		Runtime:       saved.Values{"language": "julia", "version": spec.Env.Julia.Version, "threads": spec.Threads},
 	}}

@@ -128,7 +128,7 @@ func (c *change) blame(baseline, candidate *Recording, was, is float64) []report
 		if gain < leastShare*whole || gain < sureness*math.Sqrt(variance) {
 			continue
 		}
-		share := min(gain/whole, 1)
+		share, caller := min(gain/whole, 1), name
 		// A new function that costs about what its caller gained is the better name for it.
 		if added, part := largest(now.added); part != nil && part.value > gain/2 && part.value < gain*1.5 {
 			name, then, now, share = added, newAccount(), part, min(part.value/whole, share)
@@ -139,7 +139,7 @@ func (c *change) blame(baseline, candidate *Recording, was, is float64) []report
 		}
 		found = append(found, report.Culprit{
 			Function: strings.TrimSuffix(name, inSuite), Location: line, Before: then.value, After: now.value, Share: share,
-			Touched: c.touches(line), Activity: mainActivity(then, now),
+			Touched: c.touches(line), Activity: mainActivity(then, now), Edits: c.editsBehind(line, caller, name),
 		})
 	}
 	slices.SortFunc(found, func(a, b report.Culprit) int {

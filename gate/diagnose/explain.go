@@ -13,10 +13,10 @@ import (
 const (
 	// Each look at the time brings the samples to lookGrowth times as many,
 	// until one function holds clearShare of the gain.
-	glanceTime    = 200 * time.Millisecond
-	glanceSamples = 150
-	lookGrowth    = 4
-	clearShare    = 0.75
+	firstLookTime    = 200 * time.Millisecond
+	firstLookSamples = 150
+	lookGrowth       = 4
+	clearShare       = 0.75
 	// samplingTime bounds all the looks, and allocationTime the recording of allocations.
 	samplingTime   = 900 * time.Millisecond
 	allocationTime = 100 * time.Millisecond
@@ -60,7 +60,7 @@ func Explain(ctx context.Context, baseline, candidate Side, metric report.Metric
 		return look(report.ProfileAllocations, Effort{Length: allocationTime})
 	}
 	enough := samplesFor(baseline.Time, candidate.Time)
-	for samples, length := glanceSamples, glanceTime; ; samples *= lookGrowth {
+	for samples, length := firstLookSamples, firstLookTime; ; samples *= lookGrowth {
 		profiles, found, err := look(report.ProfileWall, Effort{Length: length, Samples: min(samples, enough)})
 		if err != nil {
 			return nil, nil, err
@@ -100,6 +100,9 @@ func compare(ctx context.Context, sides [2]Side, recordings [2]*Recording, metri
 		return nil, nil, nil
 	}
 
+	for _, name := range editedFiles(baseline.Profiler, candidate.Profiler) {
+		own[name] = true
+	}
 	var code [2]*source
 	if err := onBoth(func(i int) (err error) {
 		code[i], err = sides[i].Profiler.readSource(ctx, own)
@@ -120,7 +123,7 @@ func compare(ctx context.Context, sides [2]Side, recordings [2]*Recording, metri
 // function that holds half of the time.
 func samplesFor(before, after float64) int {
 	gain := max(1-before/after, 0.01)
-	return int(max(2*sureness*sureness/(gain*gain), 4*glanceSamples))
+	return int(max(2*sureness*sureness/(gain*gain), 4*firstLookSamples))
 }
 
 func onBoth(do func(side int) error) error {

@@ -76,8 +76,8 @@ type Effort struct {
 	Onto *Recording
 }
 
-// patience bounds one sampled turn, so that a sampler which hangs does not hold up the report.
-func (e Effort) patience(timeout time.Duration) time.Duration {
+// timeLimit bounds one sampled turn, so that a sampler which hangs does not hold up the report.
+func (e Effort) timeLimit(timeout time.Duration) time.Duration {
 	if e.Cost == 0 {
 		return timeout + 2*e.Length
 	}
@@ -239,7 +239,7 @@ func (p *Profiler) sample(ctx context.Context, effort Effort, verb string, setti
 	_ = file.Close()
 	defer func() { _ = os.Remove(file.Name()) }()
 	request := append(worker.Request{verb, file.Name(), strconv.FormatInt(setting, 10)}, turn...)
-	if err := p.session.Call(ctx, effort.patience(p.session.Site.Timeout), request, &timing); err != nil {
+	if err := p.session.Call(ctx, effort.timeLimit(p.session.Site.Timeout), request, &timing); err != nil {
 		return timing, nil, err
 	}
 	data, err := os.ReadFile(file.Name())

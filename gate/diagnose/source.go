@@ -38,6 +38,10 @@ type source struct {
 	// methods are keyed by name, since a function stays the same one wherever it moves.
 	methods map[string][]*method
 	byLine  map[report.Location]*method
+	// declared holds the lines outside functions that declare each name. A field's name starts with a dot.
+	declared map[string][]report.Location
+	// written holds every line as it stands in its file.
+	written map[report.Location]string
 }
 
 // start is where a statement begins. Only a function has a name.
@@ -70,7 +74,26 @@ func (p *Profiler) readSource(ctx context.Context, names map[string]bool) (*sour
 	return s, nil
 }
 
-func newSource() *source { return &source{map[string][]*method{}, map[report.Location]*method{}} }
+func newSource() *source {
+	return &source{
+		map[string][]*method{}, map[report.Location]*method{}, map[string][]report.Location{}, map[report.Location]string{},
+	}
+}
+
+var (
+	declaresGlobal = regexp.MustCompile(
+		`^\s*(?:(?:const|global)\s+)?([\pL\pN_]+)\s*(?:::[^=]+)?=[^=]|\bstruct\s+([\pL\pN_]+)`)
+	declaresField = regexp.MustCompile(`^\s*(?:const\s+)?([\pL\pN_]+)\s*(?:::|#|$)`)
+)
+
+func (s *source) declare(line string, place report.Location) {
+	if found := declaresGlobal.FindStringSubmatch(line); found != nil {
+		s.declared[found[1]+found[2]] = append(s.declared[found[1]+found[2]], place)
+	}
+	if found := declaresField.FindStringSubmatch(line); found != nil {
+		s.declared["."+found[1]] = append(s.declared["."+found[1]], place)
+	}
+}
 
 func (s *source) add(file, text string, starts []start) {
 	names := map[int]string{}
@@ -80,6 +103,7 @@ func (s *source) add(file, text string, starts []start) {
 		}
 	}
 	var current *method
+	inDocstring := false
 	for i, line := range strings.Split(text, "\n") {
 		if name, starts := names[i+1]; starts {
 			if current = nil; name != "" {
@@ -91,7 +115,12 @@ func (s *source) add(file, text string, starts []start) {
 			}
 		}
 		place := report.Location{File: file, Line: i + 1}
+		s.written[place] = line
 		if current == nil {
+			inDocstring = inDocstring != (strings.Count(line, `"""`)%2 == 1)
+			if !inDocstring {
+				s.declare(line, place)
+			}
 			continue
 		}
 		s.byLine[place] = current
@@ -133,11 +162,11 @@ func (s *source) has(m *method) bool {
 // change is the source on both sides.
 type change struct {
 	before, after *source
-	moves         map[string]map[report.Location]report.Location
+	differences   map[string]*difference
 }
 
 func newChange(before, after *source) *change {
-	return &change{before, after, map[string]map[report.Location]report.Location{}}
+	return &change{before, after, map[string]*difference{}}
 }
 
 // edits reports whether a function is on both sides, and not the same.
@@ -175,10 +204,20 @@ func (c *change) moved(place report.Location) report.Location {
 	if m == nil {
 		return place
 	}
-	if c.moves[m.name] == nil {
-		c.moves[m.name] = matchLines(joined(c.before.methods[m.name]), joined(c.after.methods[m.name]))
+	return c.compare(m.name).moves[place]
+}
+
+// difference is how the lines of a function changed.
+type difference struct {
+	moves map[report.Location]report.Location
+	hunks []hunk
+}
+
+func (c *change) compare(function string) *difference {
+	if c.differences[function] == nil {
+		c.differences[function] = matchLines(joined(c.before.methods[function]), joined(c.after.methods[function]))
 	}
-	return c.moves[m.name][place]
+	return c.differences[function]
 }
 
 func joined(methods []*method) *method {
@@ -189,25 +228,44 @@ func joined(methods []*method) *method {
 	return &all
 }
 
-func matchLines(before, after *method) map[report.Location]report.Location {
-	differ, moves := diffmatchpatch.New(), map[report.Location]report.Location{}
+func matchLines(before, after *method) *difference {
+	differ, d := diffmatchpatch.New(), &difference{moves: map[report.Location]report.Location{}}
 	a, b, _ := differ.DiffLinesToRunes(before.text()+"\n", after.text()+"\n")
 	from, to := before.places, after.places
-	var deleted []report.Location
+	// between holds the unchanged lines since the last hunk.
+	var h, between hunk
+	endHunk := func(near report.Location) {
+		if len(h.removed)+len(h.added) == 0 {
+			return
+		}
+		for i := range min(len(h.removed), len(h.added)) {
+			d.moves[h.removed[i]] = h.added[i]
+		}
+		// A single line joins two hunks, so that a line which moved past it is quoted in one piece.
+		if last := len(d.hunks) - 1; last >= 0 && len(between.added) == 1 {
+			h.removed = slices.Concat(d.hunks[last].removed, between.removed, h.removed)
+			h.added = slices.Concat(d.hunks[last].added, between.added, h.added)
+			d.hunks = d.hunks[:last]
+		}
+		h.next = append(h.added, near)[0]
+		d.hunks, h, between = append(d.hunks, h), hunk{}, hunk{}
+	}
 	for _, part := range differ.DiffMainRunes(a, b, false) {
 		for range part.Text {
 			switch {
 			case part.Type == diffmatchpatch.DiffDelete && len(from) > 0:
-				deleted, from = append(deleted, from[0]), from[1:]
-			case len(to) == 0:
-			case part.Type == diffmatchpatch.DiffEqual && len(from) > 0:
-				moves[from[0]], from, to, deleted = to[0], from[1:], to[1:], nil
-			case len(deleted) > 0:
-				moves[deleted[0]], deleted, to = to[0], deleted[1:], to[1:]
-			default:
-				to = to[1:]
+				h.removed, from = append(h.removed, from[0]), from[1:]
+			case part.Type == diffmatchpatch.DiffInsert && len(to) > 0:
+				h.added, to = append(h.added, to[0]), to[1:]
+			case part.Type == diffmatchpatch.DiffEqual && len(from) > 0 && len(to) > 0:
+				endHunk(to[0])
+				between.removed, between.added = append(between.removed, from[0]), append(between.added, to[0])
+				d.moves[from[0]], from, to = to[0], from[1:], to[1:]
 			}
 		}
 	}
-	return moves
+	if len(after.places) > 0 {
+		endHunk(after.places[len(after.places)-1])
+	}
+	return d
 }

@@ -1,5 +1,7 @@
 package report
 
+import "slices"
+
 // Recommendation is one thing to try, derived from evidence by a fixed rule.
 // It predicts no gain.
 type Recommendation struct {
@@ -16,6 +18,19 @@ type Recommendation struct {
 	Experiment   string   `json:"experiment"`
 	Verification string   `json:"verification"`
 	Limits       []string `json:"limits,omitempty"`
+}
+
+// StandingAdvice is the run's advice, without that on workloads which are no longer
+// slower. The report keeps it all, since judging again may bring it back.
+func (r *Report) StandingAdvice() []Recommendation {
+	slower := map[string]bool{}
+	for _, c := range r.Comparisons {
+		slower[c.Workload] = slower[c.Workload] || c.Gated && c.Status.Slower() && c.Baseline != CeilingLabel
+	}
+	return slices.DeleteFunc(slices.Clone(r.Advice), func(a Recommendation) bool {
+		still, compared := slower[a.Workload]
+		return compared && !still
+	})
 }
 
 // Narrative is an advisor's prose about recommendations. It is unverified and

@@ -74,4 +74,17 @@ type Culprit struct {
 	Touched bool `json:"touched,omitempty"`
 	// Activity is set when most of the gain is the runtime's work.
 	Activity Activity `json:"activity,omitempty"`
+	// Edits are the change's likeliest causes: in the function, or in what it uses.
+	Edits []Edit `json:"edits,omitempty"`
 }
+
+// Edit quotes a run of lines that the change rewrote. Its place is on the candidate.
+type Edit struct {
+	Location
+	// Removed and Added end in [MoreLines] when they leave something out.
+	Removed []string `json:"removed,omitempty"`
+	Added   []string `json:"added,omitempty"`
+}
+
+// MoreLines stands for the lines that an [Edit] does not quote.
+const MoreLines = "…"

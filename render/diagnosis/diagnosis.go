@@ -9,6 +9,7 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/render"
 )
 
 const notCompared = "not_compared: a diagnosis has no baseline, so it says nothing about a change"
@@ -25,24 +26,28 @@ func Of(d *saved.Diagnosis, advice []report.Recommendation) *View {
 // OfImport is [Of] for a file, with what identifies it and its text.
 func OfImport(imported *saved.Import, advice []report.Recommendation) *View {
 	v := &View{}
-	s := v.overview("Imported diagnosis", &imported.Diagnosis, fact{"File", imported.Path, true}, fact{"SHA-256", imported.SHA256, true})
-	s.text("The SHA-256 is that of the file's bytes. It identifies the report and does not authenticate it. Nothing was run or measured again.")
+	s := v.overview("Imported diagnosis", &imported.Diagnosis)
+	s.Facts(code("File", imported.Path), code("SHA-256", imported.SHA256))
+	s.Text("The SHA-256 is that of the file's bytes. It identifies the report and does not authenticate it. " +
+		"Nothing was run or measured again.")
 	v.records(imported.Records)
 	v.advice(advice)
-	v.section("Loaded text").add(block{Verbatim: imported.Text})
+	v.Chapter("Loaded text").Verbatim("json", imported.Text)
 	return v
 }
 
-func (v *View) overview(title string, d *saved.Diagnosis, more ...fact) *section {
-	s, p := v.section(title), cmp.Or(d.Provenance, &saved.Provenance{})
+func fact(name, value string) render.Fact { return render.Fact{Name: name, Value: value} }
+
+func code(name, value string) render.Fact { return render.Fact{Name: name, Value: value, Code: true} }
+
+func (v *View) overview(title string, d *saved.Diagnosis) *render.Chapter {
+	s, p := v.Chapter(title), cmp.Or(d.Provenance, &saved.Provenance{})
 	revision := *cmp.Or(p.Revision, new(""))
 	if revision != "" && p.Dirty != nil && *p.Dirty {
 		revision += ", with edits"
 	}
-	s.facts(append([]fact{
-		{"Records", tally(d.Records), false}, {"Performance", notCompared, false},
-		{"Source path", p.Path, true}, {"Scope", p.CaptureScope, false}, {"Revision", revision, true}, {"Branch", *cmp.Or(p.Branch, new("")), true},
-	}, more...)...)
+	s.Facts(fact("Records", tally(d.Records)), fact("Performance", notCompared), code("Source path", p.Path),
+		fact("Scope", p.CaptureScope), code("Revision", revision), code("Branch", *cmp.Or(p.Branch, new(""))))
 	return s
 }
 
@@ -71,10 +76,11 @@ func counted(n int, noun string) string {
 
 // records gives each workload a section. Analyzers that are merely absent share one at the end.
 func (v *View) records(records []saved.Record) {
-	sections, seen := map[[2]string]*section{}, map[[2]string]bool{}
+	sections, seen := map[[2]string]*workloadChapter{}, map[[2]string]bool{}
 	var absent [][]string
 	for i := range records {
 		r := &records[i]
+		v.Package = cmp.Or(v.Package, r.Package)
 		if r.Status != saved.StatusComplete && !r.Failed() {
 			if key := [2]string{r.Tool, r.Message}; !seen[key] {
 				seen[key], absent = true, append(absent, key[:])
@@ -83,33 +89,44 @@ func (v *View) records(records []saved.Record) {
 		}
 		key := [2]string{r.Workload(), r.WorkloadID}
 		if sections[key] == nil {
-			sections[key] = v.section(r.Workload())
+			sections[key] = &workloadChapter{Chapter: v.Chapter(r.Workload())}
 		}
 		sections[key].record(r)
 	}
 	if absent != nil {
-		v.section("Unavailable").table([]string{"Analyzer", "Reason"}, absent)
+		v.Chapter("Unavailable").Table([]string{"Analyzer", "Reason"}, absent)
 	}
 }
 
-func (s *section) record(r *saved.Record) {
+type workloadChapter struct {
+	*render.Chapter
+	// origin is what its last record said of its source and its Julia.
+	origin [2]string
+}
+
+// ruleInWords turns "inference.untyped_global" into "untyped global".
+func ruleInWords(rule string) string {
+	return strings.ReplaceAll(rule[strings.LastIndex(rule, ".")+1:], "_", " ")
+}
+
+func (s *workloadChapter) record(r *saved.Record) {
 	julia, _ := r.Runtime["version"].(string)
 	if origin := [2]string{r.Source, julia}; origin != s.origin {
 		s.origin = origin
-		s.facts(fact{"Source", r.Source, true}, fact{"Julia", julia, false})
+		s.Facts(code("Source", r.Source), fact("Julia", julia))
 	}
-	s.add(block{Heading: strings.TrimSpace(r.Tool+" "+r.ToolVersion) + ": " + r.Status})
-	s.text("%s", r.Message)
+	s.Heading(strings.TrimSpace(r.Tool+" "+r.ToolVersion) + ": " + r.Status)
+	s.Text(r.Message)
 	if !slices.ContainsFunc(r.Findings, func(f saved.Finding) bool { return f.Message == r.Summary }) {
-		s.text("%s", r.Summary)
+		s.Text(r.Summary)
 	}
 	var findings [][]string
 	for _, f := range r.Findings {
-		findings = append(findings, []string{f.Rule, f.Location.String(), f.Message})
+		findings = append(findings, []string{f.Location.String(), ruleInWords(f.Rule), f.Message})
 	}
-	s.table([]string{"Finding", "Place", "Message"}, findings)
+	s.Table([]string{"Place", "Finding", "Message"}, findings)
 	if len(findings) == 0 && r.Status == saved.StatusComplete && r.Measurements == nil {
-		s.text("No findings.")
+		s.Text("No findings.")
 	}
 	s.measurements(r.Measurements)
 	var checks []string
@@ -118,8 +135,8 @@ func (s *section) record(r *saved.Record) {
 			checks = append(checks, check[0]+" "+check[1])
 		}
 	}
-	s.facts(fact{"Checks", strings.Join(checks, ", "), false},
-		fact{"Scope", cmp.Or(r.MeasurementScope, r.AnalysisScope), false}, fact{"Limitations", strings.Join(r.Limitations, " "), false})
+	s.Facts(fact("Checks", strings.Join(checks, ", ")), fact("Scope", cmp.Or(r.MeasurementScope, r.AnalysisScope)),
+		fact("Limitations", strings.Join(r.Limitations, " ")))
 }
 
 // OfAdvice lays out recommendations alone.
@@ -130,16 +147,17 @@ func OfAdvice(advice []report.Recommendation) *View {
 }
 
 func (v *View) advice(advice []report.Recommendation) {
-	s := v.section("Advice")
-	if s.conclusion = true; len(advice) == 0 {
-		s.text("No rule fires on this evidence.")
+	s := v.Chapter("Advice")
+	s.Conclusion = true
+	if len(advice) == 0 {
+		s.Text("No rule fires on this evidence.")
 		return
 	}
-	s.text("%s from fixed rules. None predicts a gain.", counted(len(advice), "recommendation"))
+	s.Text(fmt.Sprintf("%s from fixed rules. None predicts a gain.", counted(len(advice), "recommendation")))
 	for _, a := range advice {
-		s.add(block{Heading: fmt.Sprintf("%s: %s (%s)", a.Workload, a.Rule, a.ID)})
-		s.text("%s", a.Observation)
-		s.facts(fact{"Place", saved.Place(*cmp.Or(a.Location, &report.Location{})).String(), true}, fact{"Evidence", a.Detail, true},
-			fact{"Try", a.Experiment, false}, fact{"Check", a.Verification, false}, fact{"Limits", strings.Join(a.Limits, " "), false})
+		s.Heading(a.Workload + ": " + a.Observation)
+		s.Facts(code("Place", saved.Place(*cmp.Or(a.Location, &report.Location{})).String()), code("Evidence", a.Detail),
+			fact("Try", a.Experiment), fact("Check", a.Verification), fact("Limits", strings.Join(a.Limits, " ")),
+			code("Rule", a.Rule), code("Id", a.ID))
 	}
 }

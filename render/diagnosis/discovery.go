@@ -10,11 +10,11 @@ import (
 // OfDiscovery lays out the declared workloads, the proposed ones and what changed.
 func OfDiscovery(d *saved.Discovery) *View {
 	v := &View{}
-	s := v.section("Discovery: " + d.Package)
-	s.text("%s, %s. None of the package's code was run.", counted(len(d.Declared), "declared workload"), counted(len(d.Candidates), "proposal"))
-	if len(d.Warnings) > 0 {
-		s.add(block{List: d.Warnings})
-	}
+	s := v.Chapter("Discovery")
+	v.Package = d.Package
+	s.Text(counted(len(d.Declared), "declared workload") + ", " + counted(len(d.Candidates), "proposal") +
+		". None of the package's code was run.")
+	s.List(d.Warnings)
 	var declared, proposed, changes [][]string
 	for _, w := range d.Declared {
 		declared = append(declared, []string{w.ID, string(w.Kind), w.Origin.String()})
@@ -26,17 +26,19 @@ func OfDiscovery(d *saved.Discovery) *View {
 		changes = append(changes, []string{c.Status, c.Kind, c.Name})
 	}
 	if declared != nil {
-		v.section("Declared").table([]string{"Workload", "Kind", "Place"}, declared)
+		v.Chapter("Declared").Table([]string{"Workload", "Kind", "Place"}, declared)
 	}
 	if proposed != nil {
-		s = v.section("Proposed from tests")
-		s.table([]string{"Proposal", "Line", "Operation"}, proposed)
-		s.text("A proposal is measured only once it has a factory and an oracle in the catalog. --skeleton PROPOSAL writes a start.")
+		s = v.Chapter("Proposed from tests")
+		s.Table([]string{"Proposal", "Line", "Operation"}, proposed)
+		s.Text("Proposals are not measured. To make one a workload, run perfgate discover --skeleton PROPOSAL: " +
+			"it writes a Julia file in which you give the inputs and a check of the result.")
 	}
 	if d.Changes != nil {
-		s = v.section("Since the earlier discovery")
-		if s.table([]string{"Change", "Kind", "Name"}, changes); changes == nil {
-			s.text("Nothing changed.")
+		s = v.Chapter("Since the earlier discovery")
+		s.Table([]string{"Change", "Kind", "Name"}, changes)
+		if changes == nil {
+			s.Text("Nothing changed.")
 		}
 	}
 	return v
@@ -55,10 +57,9 @@ func OfTools(t *saved.Tools) *View {
 			}
 			rows = append(rows, []string{tool.Name, status, tool.Scope})
 		}
-		s := v.section(title)
-		if s.table([]string{"Name", "Here", "Purpose"}, rows); reasons != nil {
-			s.add(block{List: reasons})
-		}
+		s := v.Chapter(title)
+		s.Table([]string{"Name", "Here", "Purpose"}, rows)
+		s.List(reasons)
 	}
 	list("Collectors", t.Collectors)
 	list("Analyzers", t.Analyzers)

@@ -16,10 +16,11 @@ func seconds(s float64) string { return render.Value(s*1e9, report.UnitNanosecon
 // OfInvestigation lays out what was run, what it found and what was left.
 func OfInvestigation(inv *saved.Investigation) *View {
 	v := &View{}
-	s := v.section("Investigation: " + inv.Status)
-	s.text("%s", inv.Reason)
-	s.text("%s in %s, of at most %d in %s. Complete means executed: no code, threshold or baseline was changed, and performance is not_compared.",
-		counted(len(inv.Experiments), "experiment"), seconds(inv.ElapsedSeconds), inv.Limits.MaxExperiments, seconds(inv.Limits.BudgetSeconds))
+	s := v.Chapter("Investigation: " + inv.Status)
+	s.Text(inv.Reason)
+	s.Text(fmt.Sprintf("%s in %s, of at most %d in %s.", counted(len(inv.Experiments), "experiment"),
+		seconds(inv.ElapsedSeconds), inv.Limits.MaxExperiments, seconds(inv.Limits.BudgetSeconds)))
+	s.Text("Complete means executed: no code, threshold or baseline was changed, and performance is not_compared.")
 	var rows [][]string
 	var failures []string
 	for i, e := range inv.Experiments {
@@ -35,20 +36,18 @@ func OfInvestigation(inv *saved.Investigation) *View {
 			failures = append(failures, fmt.Sprintf("The advisor failed to make choice %d, so the fixed order applied: %s", i+1, d.Reason))
 		}
 	}
-	s.table([]string{"Experiment", "Analyzer", "Workload", "Status", "Time", "Chosen by"}, rows)
-	if failures != nil {
-		s.add(block{List: failures})
-	}
+	s.Table([]string{"Experiment", "Analyzer", "Workload", "Status", "Time", "Chosen by"}, rows)
+	s.List(failures)
 	v.records(inv.Records)
 	var left [][]string
 	for _, e := range inv.Unexecuted[:min(len(inv.Unexecuted), listedUnexecuted)] {
 		left = append(left, []string{e.ID, e.Tool, e.Workload})
 	}
 	if left != nil {
-		s = v.section("Not executed")
-		s.table([]string{"Experiment", "Analyzer", "Workload"}, left)
+		s = v.Chapter("Not executed")
+		s.Table([]string{"Experiment", "Analyzer", "Workload"}, left)
 		if more := len(inv.Unexecuted) - len(left); more > 0 {
-			s.text("And %d more, which %s lists.", more, saved.InvestigationFile)
+			s.Text(fmt.Sprintf("And %d more, which %s lists.", more, saved.InvestigationFile))
 		}
 	}
 	v.advice(inv.Advice.Recommendations())

@@ -16,7 +16,7 @@ import (
 // quantity is a member of a measurement. A dot in its key leads into an object.
 type quantity struct{ key, name string }
 
-var cards = []quantity{
+var latencies = []quantity{
 	{"load_seconds", "Source load"}, {"first_case_seconds", "First lifecycle"}, {"first_compile_seconds", "Compiling in the first"},
 	{"warm_case_seconds", "Warm lifecycle"}, {"inference_seconds", "Inference"},
 }
@@ -38,7 +38,7 @@ var sampleTables = [][]quantity{
 }
 
 var siteColumns = []quantity{
-	{"function", "Function"}, {"file", "File"}, {"line", "Line"},
+	{"line", "Line"}, {"file", "File"}, {"function", "Function"},
 	{"operation_seconds", "Time"}, {"allocated_bytes", "Allocated"}, {"allocations", "Allocations"},
 }
 
@@ -62,22 +62,18 @@ func (q quantity) in(values saved.Values) string {
 	return render.Value(number, report.UnitCount)
 }
 
-func (s *section) measurements(m saved.Values) {
-	var shown []fact
-	all := slices.Clone(cards)
+func (s *workloadChapter) measurements(m saved.Values) {
+	var shown []render.Fact
+	all := slices.Clone(latencies)
 	for _, key := range slices.Sorted(maps.Keys(m)) {
-		if !slices.ContainsFunc(cards, func(q quantity) bool { return q.key == key }) {
+		if !slices.ContainsFunc(latencies, func(q quantity) bool { return q.key == key }) {
 			all = append(all, quantity{key, key})
 		}
 	}
 	for _, q := range all {
-		if value := q.in(m); value != "" {
-			shown = append(shown, fact{Name: q.name, Value: value})
-		}
+		shown = append(shown, fact(q.name, q.in(m)))
 	}
-	if shown != nil {
-		s.add(block{Cards: shown})
-	}
+	s.Facts(shown...)
 	for _, columns := range sampleTables {
 		s.rows("Sample", columns, m.Rows("samples"))
 	}
@@ -85,7 +81,7 @@ func (s *section) measurements(m saved.Values) {
 }
 
 // rows adds a numbered table of those columns that have a value in some row.
-func (s *section) rows(counter string, columns []quantity, values []saved.Values) {
+func (s *workloadChapter) rows(counter string, columns []quantity, values []saved.Values) {
 	head, rows := []string{counter}, make([][]string, len(values))
 	for i := range rows {
 		rows[i] = []string{strconv.Itoa(i + 1)}
@@ -99,6 +95,6 @@ func (s *section) rows(counter string, columns []quantity, values []saved.Values
 		}
 	}
 	if len(head) > 1 {
-		s.table(head, rows)
+		s.Table(head, rows)
 	}
 }

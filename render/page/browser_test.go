@@ -96,7 +96,7 @@ func load(t testing.TB, html []byte) tab {
 	})
 	listeners.Go(func() {
 		for event, err := range requests {
-			if err == nil && event.Request.URL != address {
+			if err == nil && event.Request.URL != address && event.Request.URL != "about:blank" {
 				t.Errorf("the page requested %s", event.Request.URL)
 			}
 		}

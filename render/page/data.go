@@ -29,6 +29,7 @@ type index struct {
 	Pairs     []pair     `json:"pairs"`
 	Workloads []workload `json:"workloads"`
 	Rows      []row      `json:"rows"`
+	Marks     []string   `json:"marks"`
 	Profiles  []profile  `json:"profiles"`
 }
 
@@ -37,6 +38,7 @@ type pair struct {
 	Candidate string `json:"candidate"`
 	Aggregate string `json:"aggregate"`
 	Sides     []side `json:"sides"`
+	Gated     []side `json:"gated"`
 }
 
 type side struct {
@@ -56,10 +58,18 @@ type workload struct {
 	Notes     []string        `json:"notes,omitempty"`
 	Option    string          `json:"option"`
 	Verdicts  report.Verdicts `json:"verdicts"`
+	Culprits  []culprit       `json:"culprits,omitempty"`
+}
+
+type culprit struct {
+	Target   string `json:"target"`
+	Memory   bool   `json:"memory"`
+	Function string `json:"function"`
+	report.Location
 }
 
 // A row is a tuple, since a release has a hundred thousand of them.
-type row [16]any
+type row [14]any
 
 type profile struct {
 	Workload int                `json:"workload"`
@@ -90,8 +100,8 @@ type block struct {
 // evidenceChunk is the number of workloads whose evidence shares a block.
 const evidenceChunk = 50
 
-func pack(r *report.Report) ([]*block, error) {
-	d := digest.Of(r)
+func pack(d *digest.Digest, pictures render.Pictures) ([]*block, error) {
+	r := d.Report
 	var blocks []*block
 	var work errgroup.Group
 	work.SetLimit(4)
@@ -100,7 +110,7 @@ func pack(r *report.Report) ([]*block, error) {
 		blocks = append(blocks, b)
 		work.Go(func() error { return b.fill(value()) })
 	}
-	add("index", func() any { return indexOf(d) })
+	add("index", func() any { return indexOf(d, pictures) })
 	for chunk := range slices.Chunk(r.Workloads, evidenceChunk) {
 		add("evidence-"+strconv.Itoa(len(blocks)-1), func() any {
 			all := make([]evidence, len(chunk))
@@ -135,29 +145,40 @@ func (b *block) fill(value any) error {
 	return err
 }
 
-func indexOf(d *digest.Digest) index {
-	x := index{Command: digest.Command(d.Report), Chunk: evidenceChunk, Targets: []string{}, Pairs: []pair{}, Workloads: []workload{}, Rows: []row{}, Profiles: []profile{}}
+func indexOf(d *digest.Digest, pictures render.Pictures) index {
+	x := index{
+		Command: digest.Command(d.Report), Chunk: evidenceChunk,
+		Targets: []string{}, Pairs: []pair{}, Workloads: []workload{}, Rows: []row{}, Profiles: []profile{},
+	}
 	for _, t := range d.Targets {
 		x.Targets = append(x.Targets, t.Label)
 	}
-	workloads, pairs := map[string]int{}, map[string]int{}
-	enrol := func(w *report.Workload) {
+	workloads, pairs, marks := map[string]int{}, map[string]int{}, map[string]int{}
+	list := func(w *report.Workload) {
 		workloads[w.ID] = len(x.Workloads)
 		x.Workloads = append(x.Workloads, workloadOf(d, w))
 	}
 	for i := range d.Workloads {
-		enrol(&d.Workloads[i])
+		list(&d.Workloads[i])
 	}
 	for _, c := range d.Ordered() {
 		if _, ok := workloads[c.WorkloadID]; !ok {
-			enrol(&report.Workload{ID: c.WorkloadID, Name: c.Workload})
+			list(&report.Workload{ID: c.WorkloadID, Name: c.Workload})
 		}
 		key := c.Baseline + "\x00" + c.Candidate + "\x00" + strings.Join(c.Members, "\x00")
 		if _, ok := pairs[key]; !ok {
 			pairs[key] = len(x.Pairs)
 			x.Pairs = append(x.Pairs, pairOf(d.Report, c))
 		}
-		x.Rows = append(x.Rows, rowOf(c, workloads[c.WorkloadID], pairs[key]))
+		mark := pictures.Mark(c)
+		if _, ok := marks[mark]; !ok {
+			marks[mark] = len(x.Marks)
+			x.Marks = append(x.Marks, mark)
+		}
+		x.Rows = append(x.Rows, rowOf(c, workloads[c.WorkloadID], pairs[key], marks[mark]))
+	}
+	for _, c := range slices.Backward(slices.Concat(d.Regressed, d.Accepted)) {
+		x.Workloads[workloads[c.WorkloadID]].addRegression(c, d.Explanation(c))
 	}
 	for _, p := range d.Profiles {
 		owner, ok := workloads[p.WorkloadID]
@@ -186,33 +207,55 @@ func workloadOf(d *digest.Digest, w *report.Workload) workload {
 	return result
 }
 
+// addRegression takes a workload's slower rows from the least important to the most.
+func (w *workload) addRegression(c digest.Row, e *report.Explanation) {
+	// The report's own word for this is "failed", which reads as if the code had thrown.
+	w.Verdicts.Performance = report.Outcome(c.Status)
+	if c.Accepted != "" {
+		w.Verdicts.Performance = "accepted"
+	}
+	if e == nil {
+		return
+	}
+	for _, found := range e.Culprits {
+		blamed := culprit{e.Candidate, e.Metric == report.MetricBytes, found.Function, found.Location}
+		if !slices.Contains(w.Culprits, blamed) {
+			w.Culprits = append(w.Culprits, blamed)
+		}
+	}
+}
+
 func pairOf(r *report.Report, c digest.Row) pair {
+	sides := func(role string, labels ...string) []side {
+		all := []side{}
+		for _, label := range labels {
+			revision := digest.Revision(r, label)
+			all = append(all, side{role, label, revision, digest.Option(role, revision)})
+		}
+		return all
+	}
 	pairing := digest.Pairing(r, c)
-	p := pair{Baseline: c.Baseline, Candidate: c.Candidate, Aggregate: digest.Aggregate(pairing)}
-	add := func(role, label string) {
-		revision := digest.Revision(r, label)
-		p.Sides = append(p.Sides, side{role, label, revision, digest.Option(role, revision)})
+	p, role := pair{Baseline: c.Baseline, Candidate: c.Candidate, Gated: []side{}}, "baseline"
+	if gates := digest.Gates(r, pairing); gates != nil {
+		role = "reference"
+		for _, gate := range gates {
+			p.Gated, p.Aggregate = append(p.Gated, sides("baseline", gate.Baselines...)...), digest.Aggregate(gate)
+		}
+	} else {
+		p.Aggregate = digest.Aggregate(pairing)
 	}
-	for _, label := range pairing.Baselines {
-		add("baseline", label)
-	}
-	add("candidate", c.Candidate)
+	p.Sides = append(sides(role, pairing.Baselines...), sides("candidate", c.Candidate)...)
 	return p
 }
 
-func rowOf(c digest.Row, workload, pair int) row {
-	var low, high *float64
-	if c.Interval != nil {
-		low, high = &c.Interval[0], &c.Interval[1]
-	}
+func rowOf(c digest.Row, workload, pair, mark int) row {
 	words := render.WordingOf(c)
 	if !c.Gated {
 		words.Limit = ""
 	}
 	return row{
 		workload, pair, c.Metric, c.Status, c.Unit, trim(c.BaselineValue, 7), trim(c.CandidateValue, 7),
-		trim(c.Ratio, 5), trim(low, 5), trim(high, 5), trim(new(digest.Harm(c)), 4),
-		words.Change, words.Interval, words.Limit, words.Remark, digest.Notable(c),
+		trim(new(digest.Harm(c)), 4), words.Change, words.Interval, words.Limit, words.Remark, digest.Notable(c), mark,
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/render"
+	"github.com/perfgate-jl/perfgate/render/internal/digest"
 )
 
 //go:embed *.html *.css script/*.js third_party/uplot
@@ -36,7 +37,9 @@ func markdown(text string) (template.HTML, error) {
 // Report is the run as an interactive page. Its verdict and findings are
 // plain HTML, which can be read where scripts are off.
 func Report(r *report.Report) ([]byte, error) {
-	blocks, err := pack(r)
+	d := digest.Of(r)
+	pictures := render.PicturesOf(d)
+	blocks, err := pack(d, pictures)
 	if err != nil {
 		return nil, fmt.Errorf("report.html: %w", err)
 	}
@@ -44,8 +47,9 @@ func Report(r *report.Report) ([]byte, error) {
 	if err := templates.ExecuteTemplate(&body, "report.html", struct {
 		*report.Report
 		render.Parts
-		Blocks []*block
-	}{r, render.PartsOf(r), blocks}); err != nil {
+		Axis, Versions template.HTML
+		Blocks         []*block
+	}{r, render.PartsOf(r), template.HTML(pictures.Axis), template.HTML(pictures.Versions), blocks}); err != nil {
 		return nil, err
 	}
 	const uplot = "third_party/uplot/"
@@ -55,9 +59,17 @@ func Report(r *report.Report) ([]byte, error) {
 	return shell(r.Package+": "+string(r.Verdict), template.HTML(body.String()), style, script)
 }
 
-// Shell is a page with no script, in the report's style. The body must
-// already be safe HTML.
-func Shell(title string, body template.HTML) ([]byte, error) { return shell(title, body, "", "") }
+// Document is a page with no script, in the report's style, and marked with who produced it.
+func Document(d *render.Document, producer string) ([]byte, error) {
+	body, err := markdown(d.Markdown())
+	if err != nil {
+		return nil, err
+	}
+	start := `<main class="prose" data-producer="` + template.HTMLEscapeString(producer) + `"><section>`
+	// Only a chapter's title is such a tag, since text has its brackets escaped.
+	sections := strings.ReplaceAll(string(body), "<h2>", "</section><section><h2>")
+	return shell(d.Title(), template.HTML(start+sections+"</section></main>"), "", "")
+}
 
 func shell(title string, body template.HTML, style, script string) ([]byte, error) {
 	// Only this one script may run, whatever the report's text holds.

@@ -20,9 +20,9 @@ import (
 func TestVerdictFindingsAndProvenance(t *testing.T) {
 	r := judged(sample.PullRequest())
 	b := open(t, r)
-	b.reads(".verdict", render.Headline(r))
-	b.reads("#findings h4", "Where the time went|What to try|Notes|Advisor's commentary (unverified)")
-	b.holds("#findings", "scan_digits at src/floats.jl:48 (edited by this change)")
+	b.holds(".verdict", render.Headline(r))
+	b.reads("#findings h4", "What got slower|Notes|Advisor's commentary (unverified)")
+	b.holds("#findings", "scan_digits at src/floats.jl:48")
 	for _, fact := range []string{"pr (2222222)", "1.10.4", "seed 7", "Test CPU", "Dates 1.10.0 1.11.0", render.Reproduce(r)} {
 		b.holds("#provenance", fact)
 	}
@@ -37,10 +37,15 @@ func TestThemes(t *testing.T) {
 		b.until(`getComputedStyle(document.querySelector('#changes')).backgroundColor === %q`, want)
 	}
 	paper("rgb(255, 255, 255)")
+	b.press("#distribution [tabindex]", kb.Home+"+")
+	zoomed := b.picture("#distribution canvas")
 	b.redraws("#flame", func() { b.prefer("dark") })
 	paper("rgb(13, 17, 23)")
-	b.redraws("#intervals canvas", func() { b.press("#theme", kb.Enter) })
+	b.redraws("#curves canvas", func() { b.press("#theme", kb.Enter) })
 	paper("rgb(255, 255, 255)")
+	if b.picture("#distribution canvas") != zoomed {
+		t.Error("the zoom is lost with a change of theme")
+	}
 }
 
 func TestPhoneNeedsNoSidewaysScroll(t *testing.T) {
@@ -66,7 +71,7 @@ func TestUntrustedReport(t *testing.T) {
 		b.click("#select-visible")
 		b.choose("#detail-workload", eval[string](b, `document.querySelector('#detail-workload').options[2].text`))
 		b.holds("#detail-title", "parse/floats|> `a` ``` \\| <script>alert(1)</script>")
-		b.holds("#flame-readout", "all: ")
+		b.holds("#flame-readout", "of the whole")
 		b.holds("#findings", "<script>alert(1)</script>")
 		b.reads("#trouble", "")
 		if got := eval[[]int](b, `['script', 'img', 'a:not([href^="#"])'].map((s) => document.querySelectorAll(s).length)`); got[0] != 1 || got[1]+got[2] > 0 {
@@ -75,14 +80,18 @@ func TestUntrustedReport(t *testing.T) {
 	}
 }
 
-func TestShellHasNoScript(t *testing.T) {
-	html, err := page.Shell("<b>", "<h1>Title</h1>")
+func TestDocumentHasNoScriptAndFitsAPhone(t *testing.T) {
+	d := &render.Document{Package: "Pkg"}
+	d.Chapter("<b>").Table([]string{"Place", "Message"}, [][]string{{"src/a.jl:12", strings.Repeat("unbroken", 30)}})
+	html, err := page.Document(d, "a test")
 	if err != nil {
 		t.Fatal(err)
 	}
 	b := load(t, html)
-	b.reads("h1", "Title")
-	b.until(`document.title === '<b> · perfgate' && !document.querySelector('script')`)
+	b.reads("h1", "Pkg: <b>")
+	b.do(chromedp.EmulateViewport(360, 700))
+	b.until(`document.documentElement.scrollWidth <= 360 && document.querySelector('table').scrollWidth <= 360`)
+	b.until(`document.title === 'Pkg: <b> · perfgate' && !document.querySelector('script')`)
 }
 
 func TestLargeRelease(t *testing.T) {

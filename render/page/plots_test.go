@@ -1,6 +1,9 @@
 package page_test
 
 import (
+	"math"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/input"
@@ -26,38 +29,71 @@ func (b tab) doubleClick(selector string, across, down float64) {
 	b.do(chromedp.MouseClickXY(x, y), chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
 }
 
-func TestIntervalPlot(t *testing.T) {
+func TestIntervalPlotFollowsTheTable(t *testing.T) {
 	b := open(t, judged(sample.PullRequest()))
-	const stage, canvas, readout = "#intervals [tabindex]", "#intervals canvas", "#intervals .readout"
-	b.holds("#intervals", "Only the table has the 4 rows with a zero or missing side.")
-	x, y := b.point("#intervals .u-over", 0.9, 0.02)
-	b.do(chromedp.MouseEvent(chromedp.MouseMoved, x, y))
-	b.holds(readout, "parse/floats, time, main → pr: 12.4 µs → 31.0 µs, 2.50× slower")
-	whole := b.picture(canvas)
-	b.redraws(canvas, func() { b.drag("#intervals .u-over", 0.5, 0.05, 0.5, 0.4) })
-	b.redraws(canvas, func() { b.doubleClick("#intervals .u-over", 0.5, 0.5) })
-	if b.picture(canvas) != whole {
-		t.Error("a double click does not fit the plot")
+	b.choose("#filter-metric", "time")
+	b.holds("#rows thead", "0%")
+	b.reads(names, "parse/floats|parse/dates|read/file|write/floats|parse/bools|parse/ints|write/ints")
+	// Each row's estimate, in pixels to the right of no change.
+	at := eval[[]float64](b, `[...document.querySelectorAll('.row .plot')].map((plot) => {
+		const [sign, rule] = ['path', 'line'].map((tag) => plot.querySelector(tag)?.getBoundingClientRect());
+		return sign ? sign.left + sign.width / 2 - rule.left : 0;
+	})`)
+	if at[0] < at[1]+20 || at[1] < 20 || at[3] > -20 || math.Abs(at[5]) > 5 {
+		t.Errorf("2.5 times, 14%% slower, twice as fast and no change stand at %v", at)
 	}
-	b.redraws(canvas, func() { b.press(stage, "++") })
-	b.redraws(canvas, func() { b.press(stage, "-") })
-	if b.press(stage, kb.Escape); b.picture(canvas) != whole {
-		t.Error("Escape does not fit the plot")
-	}
-	b.press(stage, kb.Home+kb.ArrowDown)
-	b.holds(readout, "parse/dates")
-	b.press(stage, kb.Enter)
+	b.click(".row:nth-child(2) .plot a")
 	b.reads("#detail-title", "parse/dates")
+}
+
+func TestPointingFindsTheWorker(t *testing.T) {
+	r := sample.Pair()
+	readings := sample.Add(r, "w", 0.03, sample.Cost{Time: 100}, sample.Cost{Time: 110}).Rounds[0].Readings["pr"]
+	readings[report.MetricTime][0] = 1e4
+	b := open(t, judged(r))
+	const stage, readout = "#distribution [tabindex]", "#distribution .readout"
+	b.holds("#distribution .key", "off the scale")
+	var places []float64
+	for i := range 30 {
+		b.press(stage, kb.Home+strings.Repeat(kb.ArrowDown, i))
+		want := b.text(readout)
+		x, y := b.point("#distribution .ring", 0.5, 0.5)
+		b.press(stage, kb.Home)
+		if !strings.Contains(want, "10.0 µs") {
+			places = append(places, x)
+			b.do(chromedp.MouseEvent(chromedp.MouseMoved, x+3, y+float64(3-6*(i%2))))
+			b.reads(readout, want)
+		}
+	}
+	if spread := slices.Max(places) - slices.Min(places); spread < 200 {
+		t.Errorf("the outlier leaves %v pixels for the rest", spread)
+	}
+}
+
+func TestAcceptedAndTinyValuesInTheDetail(t *testing.T) {
+	r := sample.PullRequest()
+	r.Policy.Accepted = []report.Acceptance{{Reason: "it is now right"}}
+	sample.Add(r, "folded", 0, sample.Cost{Time: 2.91e-11}, sample.Cost{Time: 2.91e-11})
+	b := open(t, judged(r))
+	b.holds("#verdicts", "performance ▲ accepted")
+	b.choose("#detail-workload", "folded")
+	b.holds("#detail-rows", "main under 0.001 ns")
 }
 
 func TestWorkloadDetail(t *testing.T) {
 	r := sample.PullRequest()
 	sample.Add(r, "exact", 0, sample.Cost{Time: 1234.5, Bytes: 2048}, sample.Cost{Time: 2469, Bytes: 6144})
 	sample.Add(r, "unmeasured", 0).Rounds = nil
+	// The sample overstates the number of allocations, which was measured to be 100.
+	for i := range r.Profiles[2].Stacks {
+		r.Profiles[2].Stacks[i].Count *= 1.2
+	}
 	b := open(t, judged(r))
 	b.reads("#detail-title", "parse/floats")
-	b.reads("#verdicts > div", "correctness ○ not checked|quality ○ not checked|performance ✕ failed|availability ✓ complete")
-	b.reads("#sites tbody tr", "pr scan_digits src/floats.jl:48 2.34 KiB 75 75.0%|pr scale src/floats.jl:90 800 B 25 25.0%")
+	b.reads("#verdicts > div", "correctness ○ not checked|quality ○ not checked|performance ▲ regressed|availability ✓ complete")
+	b.holds("#detail-rows", "2.50× slower · main 12.4 µs → pr 31.0 µs · 95% interval 2.4")
+	b.reads("#sites tbody tr",
+		"src/floats.jl:48 scan_digits pr 2.34 KiB ≈ 75 75.0%|src/floats.jl:90 scale pr 800 B ≈ 25 25.0%")
 
 	// Zero over zero is drawn at 1, and more than zero over zero is not drawn.
 	b.holds("#curves", "The minimum of GC time, bytes, and allocations is zero")
@@ -68,21 +104,18 @@ func TestWorkloadDetail(t *testing.T) {
 	b.holds("#curve-values tbody tr:last-child", "3.12 KiB 100")
 
 	b.choose("#filter-workload", "exact")
-	b.click(".row:first-child button")
+	b.click(".row:first-child th a")
 	b.reads("#detail-title", "exact")
 	b.press("#distribution [tabindex]", kb.Home)
 	b.reads("#distribution .readout", "main, round 1, worker 1: 1.23 µs (1,234.5 ns)")
-	b.press("#series [tabindex]", kb.End)
-	b.reads("#series .readout", "pr: 2.47 µs (2,469 ns)")
 	b.press("#curves [tabindex]", kb.End+kb.ArrowLeft)
 	b.reads("#curves .readout", "pr, bytes: 6.00 KiB (6,144 B), 3.00× its minimum")
 	b.choose("#detail-metric", "allocations")
-	b.press("#series [tabindex]", kb.End)
-	b.reads("#series .readout", "pr: 192")
+	b.holds("#detail-rows", "main 64 → pr 192")
 
 	b.choose("#detail-workload", "unmeasured")
-	b.reads("#detail figure", "No worker measured this workload.|Fewer than two targets have evidence, so there is no series.|"+
-		"Fewer than two targets have times or allocations, so there are no curves.")
+	b.reads("#detail figure",
+		"No worker measured this workload.|Fewer than two targets have evidence, so there are no curves.")
 	b.holds("#no-flame", "has no profile")
 	b.reads("#flame-view", "")
 	b.reads("#sites", "No allocation of this workload was profiled.")
@@ -91,6 +124,8 @@ func TestWorkloadDetail(t *testing.T) {
 func TestFlameGraph(t *testing.T) {
 	b := open(t, judged(sample.PullRequest()))
 	const flame, readout, status = "#flame", "#flame-readout", "#flame-status"
+	b.holds(readout, "scan_digits at")
+	b.press(flame, kb.ArrowUp)
 	// The function moved by three lines between the two sides.
 	b.do(chromedp.MouseClickXY(b.point(flame, 0.3, 0.6)))
 	b.reads(readout, "scan_digits at src/floats.jl: 5.00 µs → 21.0 µs (+16.0 µs), 70.0% of the whole, 6.00 µs in itself")
@@ -124,15 +159,31 @@ func TestFlameGraph(t *testing.T) {
 	b.reads(status, "Matching frames hold 27.6 µs, 92.0% of the whole.")
 	b.press("#flame-search", "x")
 	b.reads(status, "No frame matches.")
+	for words, share := range map[string]string{"src/floats.jl:48": "70.0%", "dispatch": "50.0%"} {
+		b.press("#flame-search", strings.Repeat(kb.Backspace, 20)+words)
+		b.holds(status, share+" of the whole")
+	}
 
 	b.choose("#flame-side", "difference: main → pr, at the baseline's widths")
-	b.press(flame, kb.ArrowDown+kb.ArrowDown)
 	b.holds(readout, "5.00 µs → 21.0 µs (+16.0 µs), 40.3% of the whole")
 	b.choose("#flame-side", "main")
 	b.press(flame, kb.ArrowDown+kb.ArrowDown)
 	b.holds(readout, "scan_digits at src/floats.jl:45: 5.00 µs,")
-	b.choose("#flame-kind", "allocations")
+	b.choose("#detail-metric", "bytes")
 	b.holds(readout, "all: 3.12 KiB")
+}
+
+func TestTheBlamedFrameIsTheReddest(t *testing.T) {
+	b := open(t, judged(sample.PullRequest()))
+	// The rows hold the whole, parse_floats, the blamed scan_digits and its new callee.
+	strength := eval[[]int](b, `[0, 1, 2, 3].map((row) => {
+		const canvas = document.createElement('canvas').getContext('2d');
+		canvas.drawImage(document.querySelector('#flame'), 400, row * 22 + 11, 1, 1, 0, 0, 1, 1);
+		return canvas.getImageData(0, 0, 1, 1).data[3];
+	})`)
+	if strength[2] < 2*max(strength[0], strength[1], strength[3]) {
+		t.Errorf("the frames have the strengths %v", strength)
+	}
 }
 
 func largeProfiles() *report.Report {

@@ -95,15 +95,15 @@ func TestRegressions(t *testing.T) {
 		lib           string
 		want          string
 	}{
-		"more work":             {cpu, leaves{work: 10}, leaves{work: 20}, "", "1", CostlierLine},
+		"more work":             {cpu, leaves{work: 10}, leaves{work: 20}, "", "1", ""},
 		"dispatch":              {cpu, leaves{work: 10}, leaves{work: 10, dispatch: 10}, report.ActivityDispatch, "1", NewDispatch},
 		"collection":            {cpu, leaves{work: 10}, leaves{work: 10, gc: 10}, report.ActivityGC, "1", MoreGC},
-		"more of the same":      {cpu, leaves{work: 2, gc: 8}, leaves{work: 4, gc: 16}, report.ActivityGC, "1", CostlierLine},
+		"more of the same":      {cpu, leaves{work: 2, gc: 8}, leaves{work: 4, gc: 16}, report.ActivityGC, "1", ""},
 		"a dependency that ran": {cpu, leaves{library: 10}, leaves{library: 20}, "", "2", Dependency},
-		"one that did not":      {cpu, leaves{work: 10}, leaves{work: 20}, "", "2", CostlierLine},
+		"one that did not":      {cpu, leaves{work: 10}, leaves{work: 20}, "", "2", ""},
 		"new site":              {allocations, leaves{work: 10}, leaves{work: 10, copying: 10}, "", "1", NewAllocation},
-		"a site that moved":     {allocations, leaves{copying: 10}, leaves{copying: 20}, "", "1", CostlierLine},
-		"a site renamed":        {allocations, leaves{work: 100}, leaves{copying: 110}, "", "1", CostlierLine},
+		"a site that moved":     {allocations, leaves{copying: 10}, leaves{copying: 20}, "", "1", ""},
+		"a site renamed":        {allocations, leaves{work: 100}, leaves{copying: 110}, "", "1", ""},
 	} {
 		r := &report.Report{
 			Comparisons:  []report.Comparison{{WorkloadID: "w", Baseline: "old", Candidate: "newer", Gated: true, Status: report.StatusRegressed}},
@@ -138,5 +138,31 @@ func TestRun(t *testing.T) {
 	}
 	if got, want := rules(ForRun(r)), strings.Join([]string{Correctness, Samples, DominantSite, EmptyProfile}, " "); got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAnEditIsNamedOnlyWhenItDoesOneThing(t *testing.T) {
+	for edit, want := range map[string]string{
+		"@inline f(x) = 2x¦f(y) = 2y":                    LostInlining,
+		"Base.@propagate_inbounds f(x) = 1¦f(x) = 1":     LostInlining,
+		"@inbounds @simd for i in v¦for i in v # safer":  LostLoopMacro,
+		"s += sum(view(v, a:b))¦s += sum(v[a:b])":        LostView,
+		"y .= abs.(x) .+ 1¦y = abs.(x) .+ 1":             LostFusion,
+		"s = 0.0¦s = 0":                                  NumberType,
+		"const TOLERANCE = 1e-6¦const TOLERANCE = 1e-12": NumberValue,
+		"s += m[i, j]¦s += m[j, i]":                      Reordered,
+		"s += m[i, j]¦s+=m[i,j] # tidy":                  "",
+		"s += x¦total += x":                              "",
+		"@inbounds for i in 1:2¦for i in 1:9":            "",
+		"@inline f(x) = g(x)¦f(x) = h(x)":                "",
+		"s = p.x¦s = x":                                  "",
+		"for i in v¦@inbounds for i in v":                "",
+		"@inline f(x) = 1¦f(x) = 1\n" + report.MoreLines: "",
+	} {
+		before, after, _ := strings.Cut(edit, "¦")
+		got, _ := rewriteOf([]report.Edit{{Removed: []string{before}, Added: strings.Split(after, "\n")}}).only()
+		if got != want {
+			t.Errorf("%s: got %q, want %q", edit, got, want)
+		}
 	}
 }

@@ -1,6 +1,8 @@
 package advice
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,25 +17,40 @@ const runFile = "report.json"
 // Read advises on saved runs, diagnoses, investigations or advice. A folder
 // stands for all the evidence in it, or for its advice if it holds nothing else.
 func Read(paths ...string) ([]report.Recommendation, error) {
-	var all []report.Recommendation
+	all, _, err := ReadWithPackage(paths...)
+	return all, err
+}
+
+// ReadWithPackage is [Read], and also gives the name of the first package that the files name.
+func ReadWithPackage(paths ...string) (all []report.Recommendation, name string, err error) {
 	for _, path := range paths {
 		found, err := evidenceAt(path)
 		if err != nil {
-			return nil, err
+			return nil, "", err
 		}
 		for _, file := range found {
 			text, err := files.ReadText(file, report.MaxBytes)
 			if err != nil {
-				return nil, err
+				return nil, "", err
 			}
 			some, err := Decode(text)
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", file, err)
+				return nil, "", fmt.Errorf("%s: %w", file, err)
 			}
-			all = append(all, some...)
+			all, name = append(all, some...), cmp.Or(name, packageIn(text))
 		}
 	}
-	return distinct(all), nil
+	return distinct(all), name, nil
+}
+
+// packageIn is empty for a file that names none, as PerfChecker's do not.
+func packageIn(text []byte) string {
+	var names struct {
+		Package string
+		Records [1]struct{ Package string }
+	}
+	_ = json.Unmarshal(text, &names)
+	return cmp.Or(names.Package, names.Records[0].Package)
 }
 
 func evidenceAt(path string) ([]string, error) {
@@ -65,7 +82,7 @@ func Decode(text []byte) ([]report.Recommendation, error) {
 			return nil, err
 		}
 		// Its saved advice is kept, since a narrative refers to it.
-		return append(ForRun(r), r.Advice...), nil
+		return append(ForRun(r), r.StandingAdvice()...), nil
 	case saved.DiagnosisSchema:
 		d, err := saved.DecodeDiagnosis(text)
 		if err != nil {

@@ -35,7 +35,17 @@ const (
 	MoreGC          = "regression.gc"
 	MoreCompilation = "regression.compilation"
 	Dependency      = "regression.dependency"
-	CostlierLine    = "regression.costlier_line"
+	NewCall         = "regression.new_call"
+	LostInlining    = "regression.lost_inlining"
+	LostLoopMacro   = "regression.lost_loop_macro"
+	LostView        = "regression.lost_view"
+	LostFusion      = "regression.lost_fusion"
+	LostConst       = "regression.lost_const"
+	LooseField      = "regression.abstract_field"
+	LooseContainer  = "regression.abstract_container"
+	NumberType      = "regression.number_type"
+	NumberValue     = "regression.number_value"
+	Reordered       = "regression.reordered"
 )
 
 // wording is a rule's fixed texts. They may be sent to an advisor, so they hold no code and no paths.
@@ -46,12 +56,13 @@ const (
 	reinfer    = "Diagnose again to see the finding go, then compare the time with the gate."
 	staticOnly = "This comes from inferred code: the line may run rarely, or cost little."
 	sampled    = "This comes from sampled profiles, which show where cost arose and not why."
+	fromEdit   = "This comes from reading the edit behind the function that got slower. It was not tried by itself."
 )
 
 var wordings = map[string]wording{
 	Correctness: {
 		"The workload threw or gave a wrong answer, so its timings mean nothing.",
-		"Run it by itself, and mend the operation or its oracle before looking at speed.",
+		"Run it by itself, and mend the operation or its check before looking at speed.",
 		"Repeat until correctness passes.",
 		"A failing check does not say whether the code or the check is wrong.",
 	},
@@ -152,7 +163,7 @@ var wordings = map[string]wording{
 	},
 	NewAllocation: {
 		"The candidate allocates at a place where the baseline did not.",
-		"Take a view or reuse a buffer there, or restore the type that kept the value off the heap.",
+		"Avoid making that value, or make it once and reuse it.",
 		rerun, sampled,
 	},
 	MoreGC: {
@@ -170,10 +181,60 @@ var wordings = map[string]wording{
 		"Give both sides the same version, to tell its effect from that of the change.",
 		rerun, "A version that differs need not be the cause.",
 	},
-	CostlierLine: {
-		"This line gained the most.",
-		"Undo the change to it, or to what it is given, and nothing else.",
+	NewCall: {
+		"Most of the added cost is in a call that the change introduces.",
+		"Make that call less often, on less data or outside the loop, or use a cheaper one.",
 		rerun, sampled,
+	},
+	LostInlining: {
+		"The edit stops a function from being inlined, so its callers are no longer optimised with it.",
+		"Have it inlined again.",
+		rerun, fromEdit,
+	},
+	LostLoopMacro: {
+		"The edit removes a macro that let the compiler skip bounds checks or vectorise a loop.",
+		"Put it back if it was safe, or loop over indices that the compiler can prove to be in bounds.",
+		rerun, fromEdit,
+	},
+	LostView: {
+		"The edit turns a view into a slice, which copies the data.",
+		"Take a view again.",
+		rerun, fromEdit,
+	},
+	LostFusion: {
+		"The edit removes broadcast dots, so a step now makes a temporary array.",
+		"Dot every operation and the assignment, so that they fuse into one loop.",
+		rerun, fromEdit,
+	},
+	LostConst: {
+		"The edit makes a global non-constant, so code that reads it no longer knows its type.",
+		"Make it constant again, declare its type, or pass it as an argument.",
+		rerun, fromEdit,
+	},
+	LooseField: {
+		"The edit gives a field an abstract type, so calls on its value are dispatched at run time.",
+		"Give the field a concrete type, or make its type a parameter of the struct.",
+		rerun, fromEdit,
+	},
+	LooseContainer: {
+		"The edit gives a container an abstract element type, so calls on its elements are dispatched at run time.",
+		"Give the container a concrete element type.",
+		rerun, fromEdit,
+	},
+	NumberType: {
+		"The edit changes the type of a number, which can select a slower method or make a variable change type.",
+		"Write the number in the type that it had.",
+		rerun, fromEdit,
+	},
+	NumberValue: {
+		"The edit only changes a number, which sets how much work is done.",
+		"If the new value is needed, accept the regression; otherwise choose one nearer the old.",
+		rerun, fromEdit,
+	},
+	Reordered: {
+		"The edit only reorders code, which can move work into a loop or walk an array against its layout.",
+		"Keep work that does not vary outside the loop, and let the innermost loop run over the first index.",
+		rerun, fromEdit,
 	},
 }
 

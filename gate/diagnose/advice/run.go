@@ -42,7 +42,8 @@ func ForRun(r *report.Report) []report.Recommendation {
 	return distinct(all)
 }
 
-// ForRegressions advises on the confirmed regressions, worst first, from what differs between the sides.
+// ForRegressions advises on the regressions, worst first, from what differs between the sides.
+// It says nothing of one whose cause no rule can name.
 func ForRegressions(r *report.Report) []report.Recommendation {
 	var all []report.Recommendation
 	seen := map[[3]string]bool{}
@@ -56,11 +57,7 @@ func ForRegressions(r *report.Report) []report.Recommendation {
 		if len(c.Members) > 0 {
 			g.baseline = c.Members[len(c.Members)-1]
 		}
-		found := slices.Concat(g.runtimeWork(), g.allocation(), g.dependencies())
-		if culprit, _ := g.culprit(); found == nil && culprit != nil {
-			found = append(found, g.recommend(CostlierLine, &culprit.Location, culprit.Function))
-		}
-		all = append(all, found...)
+		all = slices.Concat(all, g.cause(), g.dependencies())
 	}
 	return distinct(all)
 }
@@ -104,25 +101,42 @@ var activityRules = map[report.Activity]string{
 	report.ActivityDispatch: NewDispatch, report.ActivityGC: MoreGC, report.ActivityCompile: MoreCompilation,
 }
 
-// runtimeWork fires when the gain is the runtime's, and not just more of the same mixture of work.
-func (g regression) runtimeWork() []report.Recommendation {
+// cause is the one rule that best names what happened, if any does.
+func (g regression) cause() []report.Recommendation {
 	culprit, metric := g.culprit()
-	before, after := g.profiles(false)
-	if metric != report.MetricTime || after == nil || activityRules[culprit.Activity] == "" {
-		return nil
+	if culprit == nil {
+		return g.allocation()
 	}
-	activity := culprit.Activity
-	was, wasIn := totals(before)
-	is, isIn := totals(after)
-	then, now := wasIn[activity]/max(was.Value, 1e-9), isIn[activity]/is.Value
-	if now < then+0.1 && activity != report.ActivityCompile {
-		return nil
+	fire := func(rule string, at report.Location, detail string) []report.Recommendation {
+		return []report.Recommendation{g.recommend(rule, &at, detail)}
 	}
-	at := culprit.Location
-	if sites := Sites(after, func(stack report.Stack) bool { return activityOf(after, stack) == activity }); activity == report.ActivityDispatch && then < now/4 && sites != nil {
-		at = sites[0].Location
+	rewritten, edited := rewriteOf(culprit.Edits), culprit.Location
+	if len(culprit.Edits) > 0 {
+		edited = culprit.Edits[0].Location
 	}
-	return []report.Recommendation{g.recommend(activityRules[activity], &at, fmt.Sprintf("%.0f%% of the time, from %.0f%%", 100*now, 100*then))}
+	if rule, detail := rewritten.only(); rule != "" {
+		return fire(rule, edited, detail)
+	}
+	before, after := g.profiles(metric != report.MetricTime)
+	if after == nil {
+		return g.allocation()
+	}
+	rule, share := runtimeWork(culprit.Activity, before, after)
+	// Dispatch inside a library that the change starts to call is only part of what that call costs.
+	ownDispatch := rule == NewDispatch && dispatchesInOwnCode(after)
+	if name := rewritten.newCall(before, after); name != "" && !ownDispatch && rule != MoreCompilation {
+		return fire(NewCall, edited, name)
+	}
+	if loose := rewritten.looseType(); loose != NewDispatch && (rule == NewDispatch || g.allocatesMore()) {
+		return fire(loose, edited, "")
+	}
+	if rule == NewDispatch || rule == MoreCompilation {
+		return fire(rule, culprit.Location, share)
+	}
+	if found := g.allocation(); found != nil || rule == "" {
+		return found
+	}
+	return fire(rule, culprit.Location, share)
 }
 
 func (g regression) allocation() []report.Recommendation {
@@ -132,6 +146,40 @@ func (g regression) allocation() []report.Recommendation {
 		}
 	}
 	return nil
+}
+
+// allocatesMore reports whether the candidate makes over twice as many allocations.
+func (g regression) allocatesMore() bool {
+	before, after := g.profiles(true)
+	if after == nil {
+		return false
+	}
+	was, _ := totals(before)
+	is, _ := totals(after)
+	return is.Count > 2*was.Count
+}
+
+// runtimeWork names the rule for time that went to the runtime, and not just to more of the same mixture of work.
+func runtimeWork(activity report.Activity, before, after *report.Profile) (rule, share string) {
+	was, wasIn := totals(before)
+	is, isIn := totals(after)
+	then, now := wasIn[activity]/max(was.Value, 1e-9), isIn[activity]/max(is.Value, 1e-9)
+	if now < then+0.1 && activity != report.ActivityCompile {
+		return "", ""
+	}
+	return activityRules[activity], fmt.Sprintf("%.0f%% of the time, up from %.0f%%", 100*now, 100*then)
+}
+
+// dispatchesInOwnCode reports whether the user's own lines make most of the dispatched calls.
+func dispatchesInOwnCode(p *report.Profile) bool {
+	_, spent := totals(p)
+	own := 0.0
+	for _, stack := range p.Stacks {
+		if activityOf(p, stack) == report.ActivityDispatch && innermostOwn(p, stack) == len(stack.Frames)-2 {
+			own += stack.Value
+		}
+	}
+	return own > spent[report.ActivityDispatch]/2
 }
 
 // dependencies fires for those that the workload was seen to run, or for all that differ when nothing was seen.
@@ -145,7 +193,7 @@ func (g regression) dependencies() []report.Recommendation {
 	for _, d := range g.report.Dependencies {
 		was, is := d.Versions[g.baseline], d.Versions[g.candidate]
 		ran := after != nil && slices.ContainsFunc(after.Frames, func(f report.Frame) bool { return !f.Own && strings.HasPrefix(f.File, d.Name+"/") })
-		if was != is && (ran || culprit == nil || !culprit.Touched) {
+		if was != is && (ran || culprit == nil || !culprit.Touched && culprit.Edits == nil) {
 			changed = append(changed, fmt.Sprintf("%s %s → %s", d.Name, cmp.Or(was, "absent"), cmp.Or(is, "absent")))
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
@@ -84,7 +86,8 @@ func DominantSites(p *report.Profile) []Site {
 
 // Allocating describes a site of a profile of allocations.
 func (s Site) Allocating() string {
-	return fmt.Sprintf("%s: about %.0f bytes in %.0f allocations for one evaluation", s.Function, s.Value, s.Count)
+	return fmt.Sprintf("%s: an estimated %s in %.0f allocations for one evaluation",
+		s.Function, humanize.IBytes(uint64(max(s.Value, 0))), s.Count)
 }
 
 // generated matches the numbers in the names of closures, which change with any edit.

@@ -52,6 +52,6 @@ func WriteSkeleton(d *saved.Discovery, id string) (file, table string, err error
 		return "", "", err
 	}
 	_, err = fmt.Fprintf(out, skeleton, d.Package, "#     "+strings.ReplaceAll(c.Oracle, "\n", "\n#     "), name, c.Operation,
-		cmp.Or(c.Check, `error("write the oracle: it must return true for a right result")`))
+		cmp.Or(c.Check, `error("write the check: it must return true for a right result")`))
 	return file, fmt.Sprintf("[[scenarios]]\nid = %q\nsource = %q\nfactory = %[1]q\n", name, name+".jl"), errors.Join(err, out.Close())
 }

@@ -13,6 +13,7 @@ const advisoryOnly = "advisory_only"
 // Advice is a list of recommendations.
 type Advice struct {
 	Head
+	Package      string  `json:"package,omitempty"`
 	Authority    string  `json:"authority"`
 	RulesVersion string  `json:"rules_version"`
 	Entries      []Entry `json:"recommendations"`

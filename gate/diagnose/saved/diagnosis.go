@@ -49,7 +49,9 @@ const WholePackage = "package"
 
 // Record is one analyzer's work on one workload.
 type Record struct {
-	Tool string `json:"tool"`
+	// Package is the name of the Julia package.
+	Package string `json:"package,omitempty"`
+	Tool    string `json:"tool"`
 	// Scenario is the workload's name, whatever its kind.
 	Scenario       string `json:"scenario"`
 	Implementation string `json:"implementation"`

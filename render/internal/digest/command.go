@@ -91,7 +91,18 @@ func Pairing(r *report.Report, c Row) report.Pairing {
 			return p
 		}
 	}
-	return report.Pairing{Baselines: []string{c.Baseline}, Candidate: c.Candidate}
+	return report.Pairing{Baselines: []string{c.Baseline}, Candidate: c.Candidate, Gated: true}
+}
+
+// Gates lists the pairings that gate the candidate of one that is only shown.
+// A command that repeats it needs them too, or it would gate on a default baseline.
+func Gates(r *report.Report, shown report.Pairing) (gates []report.Pairing) {
+	for _, p := range r.Pairings {
+		if !shown.Gated && p.Gated && p.Candidate == shown.Candidate {
+			gates = append(gates, p)
+		}
+	}
+	return gates
 }
 
 // Aggregate is the option that makes a group of a command's baselines, or is

@@ -18,6 +18,8 @@ type Row = *report.Comparison
 type Digest struct {
 	*report.Report
 	ByID map[string]*report.Workload
+	// Advice hides the report's own, some of which may no longer apply.
+	Advice []report.Recommendation
 
 	Failures []Failure
 	// Regressed and Accepted are the gated regressions, the suspected ones last.
@@ -43,6 +45,7 @@ type Digest struct {
 // Of digests a report.
 func Of(r *report.Report) *Digest {
 	d := &Digest{Report: r, ByID: r.WorkloadsByID(), explanations: map[[2]string][]*report.Explanation{}}
+	d.Advice = r.StandingAdvice()
 	for i := range r.Comparisons {
 		c, first := &r.Comparisons[i], &r.Comparisons[0]
 		d.ManyPairs = d.ManyPairs || c.Baseline != first.Baseline || c.Candidate != first.Candidate
@@ -55,10 +58,17 @@ func Of(r *report.Report) *Digest {
 		}
 		return Harm(c)
 	})
-	for _, rows := range [][]Row{d.Accepted, d.Unsettled, d.Unchanged, d.Ungated} {
+	for _, rows := range [][]Row{d.Accepted, d.Unsettled, d.Unchanged} {
 		rank(rows, Harm)
 	}
 	rank(d.Improved, func(c Row) float64 { return -Harm(c) })
+	// What moved, either way, comes before what is only noisy.
+	rank(d.Ungated, func(c Row) float64 {
+		if Moved(c) {
+			return math.Abs(Harm(c))
+		}
+		return -1 / math.Abs(Harm(c))
+	})
 	d.Failures = d.failures(d.failed)
 	for i := range r.Explanations {
 		e := &r.Explanations[i]
@@ -185,40 +195,6 @@ func Harm(c Row) float64 {
 		return -harm
 	}
 	return harm
-}
-
-// Explanation says where a row gained its time or memory, or is nil.
-func (d *Digest) Explanation(c Row) *report.Explanation {
-	metric := c.Metric
-	if metric == report.MetricAllocations {
-		metric = report.MetricBytes
-	}
-	for _, e := range d.explanations[[2]string{c.WorkloadID, c.Candidate}] {
-		if e.Metric == metric && (e.Baseline == c.Baseline || slices.Contains(c.Members, e.Baseline)) {
-			return e
-		}
-	}
-	return nil
-}
-
-// Blame is the line to look at for a row: its first culprit's, else the
-// workload's own, else nil.
-func (d *Digest) Blame(c Row) *report.Location {
-	if e := d.Explanation(c); e != nil && e.Culprits[0].File != "" {
-		return &e.Culprits[0].Location
-	}
-	if w := d.ByID[c.WorkloadID]; w != nil {
-		return w.Location
-	}
-	return nil
-}
-
-// Name is the display name of the workload with that identity.
-func (d *Digest) Name(id string) string {
-	if w := d.ByID[id]; w != nil {
-		return w.Name
-	}
-	return id
 }
 
 // Leads keeps the first row of each of the first n workloads.

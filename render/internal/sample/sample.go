@@ -84,7 +84,13 @@ func PullRequest() *report.Report {
 	r.Explanations = []report.Explanation{{
 		WorkloadID: "id:parse/floats", Baseline: "main", Candidate: "pr", Metric: report.MetricTime,
 		Culprits: []report.Culprit{
-			{Function: "scan_digits", Location: digitsAt, Before: 5000, After: 21000, Share: 0.86, Touched: true, Activity: report.ActivityDispatch},
+			{
+				Function: "scan_digits", Location: digitsAt, Before: 5000, After: 21000, Share: 0.86, Touched: true,
+				Activity: report.ActivityDispatch, Edits: []report.Edit{{
+					Location: report.Location{File: "src/floats.jl", Line: 46},
+					Removed:  []string{"digits = Int[]"}, Added: []string{"digits = []"},
+				}},
+			},
 			{Function: "scale", Location: report.Location{File: "src/floats.jl", Line: 90}, Before: 4000, After: 6600, Share: 0.14},
 		},
 	}}

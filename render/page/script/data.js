@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} Side A target on one side of a comparison.
- * @property {'baseline' | 'candidate'} role
+ * @property {'baseline' | 'reference' | 'candidate'} role
  * @property {string} label
  * @property {string} revision The name that still means it after branches move.
  * @property {string} option Its option on a command line, already quoted.
@@ -12,6 +12,9 @@
  * @property {string} candidate
  * @property {string} aggregate The option that makes a group of the baselines, or empty.
  * @property {Side[]} sides
+ * @property {Side[]} gated For a pair that is only shown, the baselines that gate its candidate.
+ *
+ * @typedef {{target: string, memory: boolean, function: string, file: string, line: number}} Culprit
  *
  * @typedef {object} Workload
  * @property {string} id
@@ -23,10 +26,11 @@
  * @property {string[]} [notes]
  * @property {string} option
  * @property {Record<string, string>} verdicts
+ * @property {Culprit[]} [culprits] The functions that are blamed, the costliest first.
  *
  * @typedef {number | null} Maybe
- * @typedef {[number, number, string, string, string, Maybe, Maybe, Maybe, Maybe, Maybe, number,
- *   string, string, string, string, boolean]} PackedRow
+ * @typedef {[number, number, string, string, string, Maybe, Maybe, number,
+ *   string, string, string, string, boolean, number]} PackedRow
  * @typedef {ReturnType<typeof unpackRow>} Row
  * @typedef {{workload: number, target: string, kind: string, samples: number}} ProfileEntry
  *
@@ -37,6 +41,7 @@
  * @property {Pair[]} pairs
  * @property {Workload[]} workloads
  * @property {PackedRow[]} rows The most important first.
+ * @property {string[]} marks The pictures of the rows' intervals, in SVG.
  * @property {ProfileEntry[]} profiles
  *
  * @typedef {object} Measurements One metric of one workload.
@@ -72,13 +77,12 @@ function unpackRow(index, packed, rank) {
   return {
     rank, owner: packed[0], workload: index.workloads[packed[0]], pair: index.pairs[packed[1]],
     metric: packed[2], status: packed[3], unit: packed[4], before: packed[5], after: packed[6],
-    ratio: packed[7], low: packed[8], high: packed[9],
     /** Positive when the candidate is worse. */
-    harm: packed[10],
-    change: packed[11], interval: packed[12],
+    harm: packed[7],
+    change: packed[8], interval: packed[9],
     /** Empty for a row that is not gated. */
-    limit: packed[13],
-    remark: packed[14], notable: packed[15],
+    limit: packed[10],
+    remark: packed[11], notable: packed[12], mark: packed[13],
   };
 }
 

@@ -35,6 +35,18 @@ function offer(id, choices) {
   if (choices.some(([value]) => value === chosen)) menu.value = chosen;
 }
 
+/** @param {string[]} ids Of controls. */
+function valuesOf(ids) {
+  return Object.fromEntries(ids.map((id) => [id, control(id).value]));
+}
+
+/** Sets a control, unless it is a menu that has no such entry. @param {string} id @param {string | null} value */
+function setControl(id, value) {
+  const target = control(id);
+  const offered = !(target instanceof HTMLSelectElement) || [...target.options].some((option) => option.value === value);
+  if (value !== null && offered) target.value = value;
+}
+
 /** @param {string[]} titles @param {(Node | string)[][]} rows @param {number} words The leading columns that are not numbers. */
 function tableOf(titles, rows, words) {
   /** @param {string} tag @param {(Node | string)[]} cells */

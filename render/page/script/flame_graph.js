@@ -7,6 +7,7 @@ const deepestDrawn = 300;
 /**
  * @typedef {object} FlameStyle
  * @property {(node: FlameNode) => [string, number]} fill A colour's name and its strength, from 0 to 1.
+ * @property {(node: FlameNode) => boolean} solid Whether a frame gets the full colour of a regression.
  * @property {(node: FlameNode) => string} label
  * @property {(node: FlameNode) => string} describe
  * @property {boolean[] | null} matches By frame, when there is a search.
@@ -133,16 +134,17 @@ class FlameGraph {
     const height = (boxes.reduce((deepest, { node }) => Math.max(deepest, node.depth), 0) + 1) * frameHeight;
     [canvas.width, canvas.height, canvas.style.height] = [width * devicePixelRatio, height * devicePixelRatio, `${height}px`];
     const ctx = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
-    const colours = Object.fromEntries(['ink', 'dim', 'worse', 'better', 'unsure', 'good', 'other'].map((name) => [name, colourOf(name)]));
+    const colours = Object.fromEntries(['ink', 'paper', 'dim', 'worse', 'better', 'unsure', 'good', 'other'].map((name) => [name, colourOf(name)]));
     ctx.scale(devicePixelRatio, devicePixelRatio);
     [ctx.font, ctx.textBaseline, ctx.strokeStyle] = [chartFont, 'middle', colours.ink];
     for (const { node, x, y, w } of boxes) {
       const [colour, strength] = style.fill(node);
       const matched = style.matches?.[node.name] ?? false;
       const fade = style.matches && !matched ? 0.4 : 1;
-      [ctx.fillStyle, ctx.globalAlpha] = [colours[colour], (0.14 + 0.4 * strength) * fade];
+      const solid = style.solid(node) && fade === 1;
+      [ctx.fillStyle, ctx.globalAlpha] = solid ? [colours.worse, 1] : [colours[colour], (0.14 + 0.4 * strength) * fade];
       ctx.fillRect(x, y + 0.5, w > 3 ? w - 1 : w, frameHeight - 1);
-      [ctx.fillStyle, ctx.globalAlpha] = [colours.ink, fade];
+      [ctx.fillStyle, ctx.globalAlpha] = [solid ? colours.paper : colours.ink, fade];
       if (w > 28) {
         ctx.save();
         ctx.beginPath();

@@ -21,17 +21,28 @@
  */
 
 class FlameTree {
-  /** @param {Profile} shown @param {Profile} [other] The side to compare with. */
-  constructor(shown, other) {
+  /** @param {Profile} shown @param {Profile | undefined} other The side to compare with. @param {Culprit[]} culprits */
+  constructor(shown, other, culprits) {
     /** @type {Frame[]} */
     this.frames = [];
+    /** By frame: what a search looks through, which holds every line that the frame stands for. @type {string[]} */
+    this.texts = [];
+    /** By frame: its place among the culprits, or -1. @type {number[]} */
+    this.blame = [];
     /** @type {Map<string, number>} */
     const known = new Map();
     /** Lines move between revisions, so a comparison goes by function and file. @param {Profile} profile */
     const namesOf = (profile) => profile.frames.map((frame) => {
       const key = JSON.stringify([frame.function, frame.file, other ? 0 : frame.line]);
-      if (!known.has(key)) known.set(key, this.frames.push(other ? { ...frame, line: 0 } : frame) - 1);
-      return known.get(key) ?? 0;
+      const name = known.get(key) ?? this.frames.push(other ? { ...frame, line: 0 } : frame) - 1;
+      known.set(key, name);
+      // A closure has a name of its own, and is known by the blamed line.
+      const rank = culprits.findIndex((c) => c.file === frame.file
+        && (c.function === frame.function || (c.target === profile.target && c.line === frame.line && frame.function.startsWith('#'))));
+      this.blame[name] = Math.max(this.blame[name] ?? -1, rank);
+      const places = [frame, ...rank < 0 ? [] : [culprits[rank]]].map(placeOf).join(' ');
+      this.texts[name] = `${this.texts[name] ?? `${frame.function} ${frame.activity ?? ''}`} ${places}`.toLowerCase();
+      return name;
     });
     const [names, otherNames] = [namesOf(shown), other ? namesOf(other) : []];
     /** @type {Path[]} */
@@ -73,6 +84,19 @@ class FlameTree {
     return node.children;
   }
 
+  /** The node of the first culprit on its heaviest stack, if it has one. */
+  firstBlamed() {
+    /** @param {Path} path */
+    const depthIn = ({ frames, names }) => frames.findIndex((i) => this.blame[names[i]] === 0) + 1;
+    const [path] = this.root.paths.filter((p) => p.value > 0 && depthIn(p) > 0).sort((a, b) => b.value - a.value);
+    /** @type {FlameNode | undefined} */
+    let node = path && this.root;
+    for (const frame of path?.frames.slice(0, depthIn(path)) ?? []) {
+      node = node && this.childrenOf(node).find((child) => child.name === path.names[frame]);
+    }
+    return node;
+  }
+
   /** The weight of a node that none of its callees accounts for. @param {FlameNode} node */
   selfOf(node) {
     return Math.max(0, this.childrenOf(node).reduce((rest, child) => rest - child.value, node.value));
@@ -80,7 +104,7 @@ class FlameTree {
 
   /** The frames that hold some text, and the weight of the stacks through them. @param {string} text */
   search(text) {
-    const matches = this.frames.map((frame) => `${frame.function} ${placeOf(frame)}`.toLowerCase().includes(text.toLowerCase()));
+    const matches = this.texts.map((own) => own.includes(text.toLowerCase()));
     const weight = this.root.paths.reduce((sum, { frames, names, value }) => sum + (frames.some((i) => matches[names[i]]) ? value : 0), 0);
     return { matches, weight };
   }

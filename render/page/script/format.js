@@ -13,6 +13,7 @@ function digits(value) {
 function formatValue(value, unit) {
   if (value === null) return '–';
   if (unit === 'count' || unit === '') return Number.isInteger(value) ? wholeNumber.format(value) : digits(value);
+  if (unit === 'ns' && value > 0 && value < 0.001) return 'under 0.001 ns';
   if (unit === 'B' && Number.isInteger(value) && Math.abs(value) < 1024) return `${value} B`;
   const step = unit === 'B' ? 1024 : 1000;
   const units = unit === 'ns' ? ['ns', 'µs', 'ms', 's'] : unit === 'B' ? ['B', 'KiB', 'MiB', 'GiB', 'TiB'] : [unit];
@@ -27,7 +28,7 @@ function formatValue(value, unit) {
 function formatOriginal(value, unit) {
   const short = formatValue(value, unit);
   const original = everyDigit.format(value) + (unit === 'count' ? '' : ` ${unit}`);
-  return short === original ? short : `${short} (${original})`;
+  return short === original || short.startsWith('under') ? short : `${short} (${original})`;
 }
 
 /** @param {number} fraction */
@@ -52,7 +53,7 @@ function metricName(metric) {
   return metric === 'gc_time' ? 'GC time' : metric.replace(/^(compile|load|precompile)_time$/, '$1 time');
 }
 
-/** @param {Frame} frame */
+/** @param {{file: string, line: number}} frame */
 function placeOf(frame) {
   return frame.line > 0 ? `${frame.file}:${frame.line}` : frame.file;
 }
@@ -69,6 +70,7 @@ function lookOf(status) {
     case 'suspected': return { sign: '△', tone: 'worse' };
     case 'improved': return { sign: '▼', tone: 'better' };
     case 'passed': case 'complete': return { sign: '✓', tone: 'good' };
+    case 'accepted': return { sign: '▲', tone: 'unsure' };
     case 'inconclusive': case 'unavailable': return { sign: '◇', tone: 'unsure' };
     case 'unchanged': return { sign: '●', tone: 'dim' };
     default: return { sign: '○', tone: 'dim' };

@@ -31,25 +31,27 @@ class RowSelection {
   chosen() {
     const rows = [...this.rows].sort((a, b) => a.rank - b.rank);
     const pairs = distinct(rows.map((row) => row.pair));
-    const sides = pairs.flatMap((pair) => pair.sides)
+    const sides = pairs.flatMap((pair) => [...pair.sides, ...pair.gated])
       .sort((a, b) => this.index.targets.indexOf(a.label) - this.index.targets.indexOf(b.label));
+    const baselines = sides.filter((side) => side.role === 'baseline');
     // A command line has room for one group of baselines.
     const group = pairs.every((pair) => pair.baseline === pairs[0].baseline) && pairs[0]?.aggregate;
     return {
       command: this.index.command + (group ? ` ${group}` : ''),
       workloads: distinct(rows.map((row) => row.workload)),
-      baselines: sides.filter((side) => side.role === 'baseline'),
+      baselines,
+      references: sides.filter((side) => side.role === 'reference' && !baselines.some(({ label }) => label === side.label)),
       candidates: sides.filter((side) => side.role === 'candidate'),
     };
   }
 
   draw() {
-    const { command, workloads, baselines, candidates } = this.chosen();
+    const { command, workloads, baselines, references, candidates } = this.chosen();
     const hidden = this.rows.size - this.table.visible.filter((row) => this.rows.has(row)).length;
     byId('selected').textContent = this.rows.size === 0 ? 'Tick rows to get the command that measures them again.'
       : `${counted(this.rows.size, 'row')} of ${counted(workloads.length, 'workload')} selected${hidden > 0 ? `, ${wholeNumber.format(hidden)} hidden by the filters` : ''}.`;
     byId('repeat').hidden = this.rows.size === 0;
-    byId('command').textContent = [command, ...distinct([...baselines, ...candidates, ...workloads].map((item) => item.option))].join(' ');
+    byId('command').textContent = [command, ...distinct([...baselines, ...references, ...candidates, ...workloads].map((item) => item.option))].join(' ');
     byId('copy').textContent = 'Copy command';
     // `--only` goes by name, and a name also selects the group under it.
     const [ticked, names] = [new Set(workloads), new Set(workloads.map((w) => w.name))];
@@ -69,11 +71,12 @@ class RowSelection {
   }
 
   save() {
-    const { workloads, baselines, candidates } = this.chosen();
+    const { workloads, baselines, references, candidates } = this.chosen();
     const text = JSON.stringify({
       schema_version: 'perfgate-selection/1',
       workloads: workloads.map((w) => w.id),
       baselines: distinct(baselines.map((side) => side.revision)),
+      ...(references.length > 0 && { references: distinct(references.map((side) => side.revision)) }),
       candidates: distinct(candidates.map((side) => side.revision)),
     }, null, 2);
     const href = URL.createObjectURL(new Blob([text, '\n'], { type: 'application/json' }));

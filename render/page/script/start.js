@@ -17,9 +17,8 @@ async function startViews() {
   /** @type {Index} */
   const index = await unpack('index');
   if (index.rows.length === 0) return;
-  const detail = new WorkloadDetail(index);
-  const [worst] = new ComparisonTable(index, (row) => detail.open(row)).rows;
-  await detail.show(worst.owner, worst.metric, worst.pair);
+  const rows = index.rows.map((packed, rank) => unpackRow(index, packed, rank));
+  await new Address(new ComparisonTable(index, rows), new WorkloadDetail(index, rows)).arrive();
   let width = byId('changes').clientWidth;
   new ResizeObserver(() => {
     if (width === byId('changes').clientWidth) return;
