@@ -56,7 +56,8 @@ func TestVersionsMatchWhereverCompatAllows(t *testing.T) {
 	const shared = `print([Base.isprecompiled(Base.identify_package(name)) for name in ["Dep", "Other"]])`
 	for i, want := range map[int]string{0: "Bool[0, 1]", 4: "Bool[1, 1]"} {
 		env := got[i].Env
-		out := must(env.Julia.Script(t.Context(), worker.Script{Source: shared, Flags: []string{"--project=" + env.Project}}))(t)
+		script := worker.Script{Source: shared, Flags: []string{"--project=" + env.Project}}
+		out := must(env.Julia.Script(t.Context(), script))(t)
 		equal(t, fmt.Sprint("what side ", i, " finds compiled"), string(out), want)
 	}
 	equal(t, "where a worker's lazy artifacts go",

@@ -125,7 +125,8 @@ func (s *Step) pullsIn(ctx context.Context, store *targets.Store, c change) ([]*
 	return pulls, nil
 }
 
-// byLabel tells the label's acceptances from those of perfgate.toml, which always have a size and never a workload's ID.
+// byLabel tells the label's acceptances from those of perfgate.toml.
+// Those always have a size, and never a workload's ID.
 func byLabel(a report.Acceptance) bool { return a.WorkloadID != "" || unbounded(a) }
 
 func unbounded(a report.Acceptance) bool { return a.UpTo == nil && a.UpToValue == nil }

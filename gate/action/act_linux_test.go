@@ -132,7 +132,8 @@ func (h *rehearsal) act(dir string, args ...string) (string, bool) {
 	)...)
 	// The manual says which stand-in serves for which nested action.
 	clone := strings.NewReplacer(`"$CLONE"`, h.source, "$CLONE", testkit.Root(t), `"`, "")
-	for _, flag := range regexp.MustCompile(`(--local-repository) (\S+)`).FindAllStringSubmatch(readSource(t, "docs/action.md"), -1) {
+	flags := regexp.MustCompile(`(--local-repository) (\S+)`)
+	for _, flag := range flags.FindAllStringSubmatch(readSource(t, "docs/action.md"), -1) {
 		cmd.Args = append(cmd.Args, flag[1], clone.Replace(flag[2]))
 	}
 	julia, err := filepath.EvalSymlinks(testkit.Julia(t))

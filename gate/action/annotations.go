@@ -41,7 +41,7 @@ func (s *Step) onHead(ctx context.Context, j *job, r *report.Report, commit stri
 		return nil, err
 	}
 	defer func() { _ = store.Close() }()
-	move, err := lineMover(ctx, store, commit, s.head())
+	move, err := newMover(ctx, store, commit, s.head())
 	if err != nil {
 		return nil, err
 	}
@@ -61,8 +61,10 @@ func (s *Step) onHead(ctx context.Context, j *job, r *report.Report, commit stri
 	return &moved, nil
 }
 
-// lineMover returns the function that takes a place in one commit to the same place in another.
-func lineMover(ctx context.Context, store *targets.Store, from, to string) (func(report.Location) report.Location, error) {
+// mover takes a place in one commit to the same place in another.
+type mover func(report.Location) report.Location
+
+func newMover(ctx context.Context, store *targets.Store, from, to string) (mover, error) {
 	source, err := store.Resolve(ctx, from)
 	if err != nil {
 		return nil, err

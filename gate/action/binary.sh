@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Gets the perfgate binary for action.yml.
-#   binary.sh locate       says where the binary is, after downloading a release's; or where it will be, and its cache key
+#   binary.sh locate       downloads a release's binary, or says where the build goes and its cache key
 #   binary.sh build FILE   builds it from the Action's own source
 #   binary.sh source_hash  identifies that source
 set -euo pipefail
@@ -27,7 +27,8 @@ sha256() {
 
 # download URL SUM FILE
 download() {
-  curl --fail --silent --show-error --location --connect-timeout 10 --max-time 300 --retry 2 "$1" --output "$3" || return
+  curl --fail --silent --show-error --location --connect-timeout 10 --max-time 300 --retry 2 \
+    "$1" --output "$3" || return
   [[ $(sha256 <"$3") == "$2 "* ]] && return
   echo "$1 does not have the expected checksum." >&2
   return 1

@@ -21,7 +21,8 @@ type tree struct {
 }
 
 func findTree(ctx context.Context, packageDir string) (tree, error) {
-	output, err := gitcmd.Command{Dir: packageDir}.Run(ctx, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-prefix")
+	git := gitcmd.Command{Dir: packageDir}
+	output, err := git.Run(ctx, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-prefix")
 	if err != nil {
 		return tree{}, fmt.Errorf("finding the Git repository of %s: %w", packageDir, err)
 	}

@@ -131,7 +131,8 @@ func (r *Repository) download(ctx context.Context, source, extent string, refs [
 		private.Stdin += fmt.Sprintf("+%s:refs/fetched/%d\n", ref, i)
 		fmt.Fprintf(&fetched, "refs/fetched/%d^{}\n", i)
 	}
-	if _, err := private.Run(ctx, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", extent, "--stdin", "source"); err != nil {
+	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", extent, "--stdin", "source"}
+	if _, err := private.Run(ctx, args...); err != nil {
 		return nil, err
 	}
 	private.Stdin = fetched.String()

@@ -37,7 +37,8 @@ func (r *Repository) listSubmodule(ctx context.Context, outer Listing, name, has
 		return nil, err
 	}
 	if submodule == nil {
-		if staged, _ := r.user().Run(ctx, "ls-files", "--stage", "--", ":(literal)"+name); strings.HasPrefix(staged, "160000") {
+		staged, _ := r.user().Run(ctx, "ls-files", "--stage", "--", ":(literal)"+name)
+		if strings.HasPrefix(staged, "160000") {
 			// The user chose not to check it out, so it is empty on every side.
 			return nil, nil
 		}

@@ -49,7 +49,8 @@ func (r *Repository) WorkingTree(ctx context.Context) (head Commit, listing List
 
 // touched lists the paths that may differ from HEAD.
 func (r *Repository) touched(ctx context.Context) ([]string, error) {
-	status, err := r.user().Records(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+	status, err := r.user().Records(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all",
+		"--ignore-submodules=none")
 	if err != nil {
 		return nil, err
 	}
