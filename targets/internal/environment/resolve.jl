@@ -68,8 +68,8 @@ end
 package_spec(keywords::Table)::Pkg.PackageSpec = Pkg.PackageSpec(; (Symbol(key) => value for (key, value) in keywords)...)
 
 """
-Adds the repositories that the [sources] of other repositories name. Up to Julia 1.12, Pkg does
-not. The internals used here are relied on for those versions only.
+Adds the repositories that the [sources] of other repositories name. Up to Julia 1.12 Pkg does not, and
+later it misses a path that leaves the package's folder. It has no public way to fetch one without resolving.
 """
 function follow_sources!(repositories::Vector{Any}, question::Table)::Nothing
     # The loop also reaches what it appends.
@@ -99,7 +99,12 @@ function resolve(side::Side, seed::Table; held::Table=Table())::Table
     manifest = joinpath(side.dir, "Manifest.toml")
     Base.set_active_project(joinpath(side.dir, "Project.toml"))
     repositories = Any[get(Vector{Any}, question, "repositories")...]
-    VERSION < v"1.13-" && follow_sources!(repositories, question)
+    try
+        follow_sources!(repositories, question)
+    catch fault
+        # A repository that cannot be had fails again below, in Pkg's own words.
+        @warn "The [sources] of the dependencies could not be followed" fault
+    end
     fetched = [get(repository, "name", "") for repository in repositories]
     deps = Table(name => isempty(uuid) ? registered_uuid(name) : uuid for (name, uuid) in question["deps"] if !(name in fetched))
     compat = filter(bound -> haskey(deps, bound.first), merge(table(question, "compat"), table(question, "pinned")))
