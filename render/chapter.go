@@ -60,7 +60,18 @@ func (d *Document) Terminal(w io.Writer) {
 }
 
 // Markdown is the document in GitHub's Markdown.
-func (d *Document) Markdown() string {
+func (d *Document) Markdown() string { return assemble("", d.sections(), "", math.MaxInt) }
+
+// Blocks gives the same Markdown by chapter, as pieces that can each be converted alone.
+func (d *Document) Blocks() (chapters [][]string) {
+	for _, s := range d.sections() {
+		s.grow(s.count, math.MaxInt)
+		chapters = append(chapters, append([]string{s.head}, s.kept...))
+	}
+	return chapters
+}
+
+func (d *Document) sections() []*section {
 	var early, late []*section
 	for i, c := range d.chapters {
 		s := &section{
@@ -73,7 +84,7 @@ func (d *Document) Markdown() string {
 			late = append(late, s)
 		}
 	}
-	return assemble("", append(early, late...), "", math.MaxInt)
+	return append(early, late...)
 }
 
 // Heading starts a part of the chapter.

@@ -88,7 +88,8 @@ func tally(counts report.Counts) string {
 		var parts []string
 		for _, status := range []report.Status{
 			report.StatusFailed, report.StatusRegressed, report.StatusSuspected, report.StatusImproved,
-			report.StatusUnchanged, report.StatusInconclusive, report.StatusUnavailable, report.StatusAdded, report.StatusRemoved,
+			report.StatusUnchanged, report.StatusInconclusive, report.StatusUnavailable,
+			report.StatusAdded, report.StatusRemoved,
 		} {
 			if by[status] > 0 {
 				parts = append(parts, number(by[status])+" "+string(status))

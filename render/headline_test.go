@@ -14,7 +14,8 @@ import (
 func TestHeadline(t *testing.T) {
 	for want, build := range map[string]func(*report.Report){
 		"Passed: no workload regressed. 1 of 1 workload settled: 1 unchanged.": func(r *report.Report) { timing(r, "a", 1) },
-		"Regressed: slow is 2.00× slower. Largest improvement: fast is 2.00× faster. 103 of 103 workloads settled: 2 regressed, 1 improved, 100 unchanged.": func(r *report.Report) {
+		"Regressed: slow is 2.00× slower. Largest improvement: fast is 2.00× faster. " +
+			"103 of 103 workloads settled: 2 regressed, 1 improved, 100 unchanged.": func(r *report.Report) {
 			for i := range 100 {
 				timing(r, fmt.Sprint(i), 1)
 			}
@@ -81,7 +82,8 @@ func TestInconclusiveNamesItsSuspect(t *testing.T) {
 	}
 	r.Workloads[0].Rounds = r.Workloads[0].Rounds[:1]
 	markdown := string(render.Markdown(judged(r)))
-	inOrder(t, markdown, "Inconclusive", "Largest open change: `a` may be 40% slower.", "#### Not settled", "#### Reproduce")
+	inOrder(t, markdown, "Inconclusive", "Largest open change: `a` may be 40% slower.",
+		"#### Not settled", "#### Reproduce")
 	lacks(t, strings.ToLower(markdown), "pass", "✅")
 }
 

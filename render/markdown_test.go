@@ -87,7 +87,8 @@ func TestCutsAreAnnouncedAndRegressionsGoLast(t *testing.T) {
 	const limit = 65536
 	few := render.Comment(crowd(1), render.CommentOptions{MaxBytes: limit})
 	shown := strings.Count(few, "| no change |")
-	inOrder(t, few, "/1999` is 30% slower", "#### What got slower", "/1999` | time", "</details>", "Cut to fit", humanized(1999-shown)+" of 1,999 unchanged rows")
+	inOrder(t, few, "/1999` is 30% slower", "#### What got slower", "/1999` | time", "</details>",
+		"Cut to fit", humanized(1999-shown)+" of 1,999 unchanged rows")
 
 	many := render.Comment(crowd(1500), render.CommentOptions{MaxBytes: limit})
 	shown = strings.Count(many, "slower** |")
@@ -146,7 +147,9 @@ console.log(JSON.stringify(answers));
 func TestMermaidParses(t *testing.T) {
 	t.Parallel()
 	awkward := sample.Pair()
-	for i, name := range []string{"", `"`, "]", "a[1]", "%% x", "same", "x", "y", "same", "1e-9", "title x", "`m`", "#35;", "🙂"} {
+	for i, name := range []string{
+		"", `"`, "]", "a[1]", "%% x", "same", "x", "y", "same", "1e-9", "title x", "`m`", "#35;", "🙂",
+	} {
 		timing(awkward, name, []float64{1e-5, 1.3, 9e4}[i%3]).ID = fmt.Sprint(i)
 	}
 	poisoned := judged(sample.PullRequest())

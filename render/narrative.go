@@ -26,7 +26,8 @@ func narration(d *digest.Digest, v voice) (paragraphs []string, excuse string) {
 		}
 	}
 	if len(paragraphs) == 0 && len(n.Cards) == 0 {
-		return nil, "The advisor added nothing, so the advice is from fixed rules alone: " + v.text(cmp.Or(n.Reason, n.Status))
+		return nil, "The advisor added nothing, so the advice is from fixed rules alone: " +
+			v.text(cmp.Or(n.Reason, n.Status))
 	}
 	if n.Truncated && len(paragraphs) > 0 {
 		paragraphs = append(paragraphs, "(The advisor was not shown every recommendation.)")
@@ -52,7 +53,8 @@ func narrativeSection(d *digest.Digest, apart func(string, *section) *section) *
 		return &section{}
 	}
 	return apart("Advisor's commentary (unverified)", &section{
-		noun: "advisor's paragraph", keep: keepPlot, head: narrativeCaution(d.Narrative, markdownVoice) + "\n", count: len(paragraphs),
+		noun: "advisor's paragraph", keep: keepPlot,
+		head: narrativeCaution(d.Narrative, markdownVoice) + "\n", count: len(paragraphs),
 		item: func(i int) string { return "\n> " + paragraphs[i] + "\n" },
 	})
 }

@@ -31,7 +31,8 @@ func Terminal(w io.Writer, r *report.Report, colour bool) {
 	s.causes(d, "warning", d.Accepted)
 	for _, rows := range d.Obstacles() {
 		s.line("")
-		s.problem("warning", workloadNames(rows, plainVoice)+" could not be measured", report.Problem{Message: rows[0].Reason})
+		s.problem("warning", workloadNames(rows, plainVoice)+" could not be measured",
+			report.Problem{Message: rows[0].Reason})
 	}
 	s.rows(d, "Not settled", styleYellow, d.Unsettled)
 	s.rows(d, "Improved", styleGreen, d.Improved)

@@ -28,7 +28,8 @@ func TestTerminalFindingsAreAtTheirLines(t *testing.T) {
 	}; !slices.Equal(places, want) {
 		t.Errorf("got %q, want %q", places, want)
 	}
-	inOrder(t, text, "BoundsError", "logs/pr-3.log", "12.4 µs → 31.0 µs", "scan_digits", "│ + digits = []", "concrete type",
+	inOrder(t, text, "BoundsError", "logs/pr-3.log", "12.4 µs → 31.0 µs", "scan_digits",
+		"│ + digits = []", "concrete type",
 		"Not settled", "Improved", "Unchanged, within the limit", "limit 5% (default)", "Unverified", "perfgate run")
 }
 
@@ -136,4 +137,14 @@ func TestAPlannedCeilingIsAGate(t *testing.T) {
 	if got := b.String(); !strings.Contains(got, "time at most 2") || strings.Contains(got, "not gated") {
 		t.Error(got)
 	}
+}
+
+func TestBisectNamesTheCommitInWords(t *testing.T) {
+	r := sample.Pair()
+	timing(r, "parse", 2)
+	commit := report.Target{Label: "2222222", Commit: sample.Head, Subject: "Simplify the parser\x1b[2J"}
+	var b bytes.Buffer
+	render.BisectStep(&b, commit, &judged(r).Comparisons[0], "", 3)
+	render.BisectAnswer(&b, r.Comparisons[:1], []report.Target{commit}, nil)
+	inOrder(t, b.String(), "(3 commits left)  Simplify the parser\n", sample.Head+" Simplify the parser\n")
 }

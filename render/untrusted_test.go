@@ -166,7 +166,8 @@ func TestUntrustedXML(t *testing.T) {
 				} else if err != nil {
 					t.Fatalf("%v in %.300s", err, document)
 				}
-				known := strings.Fields("testsuites testsuite testcase failure error skipped system-out svg g rect line polyline path text")
+				known := strings.Fields("testsuites testsuite testcase failure error skipped system-out " +
+					"svg g rect line polyline path text")
 				if start, ok := token.(xml.StartElement); ok && !slices.Contains(known, start.Name.Local) {
 					t.Fatalf("<%s> in %.300s", start.Name.Local, document)
 				}

@@ -47,7 +47,8 @@ func TestImportShowsADiagnosisAndLeavesItAlone(t *testing.T) {
 		}
 	}
 	prose, loaded, _ := strings.Cut(markdown, "```")
-	if !strings.Contains(page, "&quot;warm_case_seconds&quot;: 0.000125") || !strings.Contains(loaded, `"warm_case_seconds": 0.000125`) {
+	if !strings.Contains(page, "&quot;warm_case_seconds&quot;: 0.000125") ||
+		!strings.Contains(loaded, `"warm_case_seconds": 0.000125`) {
 		t.Error("the loaded text is not shown")
 	}
 	if strings.Contains(page, "<script>x") || strings.Contains(prose, " <script>") || strings.Contains(got.stdout, "\x1b") {

@@ -82,7 +82,8 @@ func TestDiagnoseAdviseAndInvestigate(t *testing.T) {
 		t.Errorf("the revision is %s", got)
 	}
 	out := filepath.Join(repo.Dir, "out")
-	wantAdvisor(t, ask(t.Context(), "advise", out), 0, "Loose: Advice", "total: The code reads a global", "src/Loose.jl:6", "evidence.analyzer")
+	wantAdvisor(t, ask(t.Context(), "advise", out), 0,
+		"Loose: Advice", "total: The code reads a global", "src/Loose.jl:6", "evidence.analyzer")
 	wantAdvisor(t, ask(t.Context(), "report", out), 0, "factor has no fixed type")
 
 	model, bodies := modelAt(t, `{"experiment_id": "experiment-2"}`)

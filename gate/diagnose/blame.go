@@ -139,7 +139,8 @@ func (c *change) blame(baseline, candidate *Recording, was, is float64) []report
 		}
 		found = append(found, report.Culprit{
 			Function: strings.TrimSuffix(name, inSuite), Location: line, Before: then.value, After: now.value, Share: share,
-			Touched: c.touches(line), Activity: mainActivity(then, now), Edits: c.editsBehind(line, caller, name),
+			Touched: c.touches(line), Activity: mainActivity(then, now),
+			Edits: c.editsBehind(candidate.Frames, line, caller, name),
 		})
 	}
 	slices.SortFunc(found, func(a, b report.Culprit) int {

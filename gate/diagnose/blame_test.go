@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
@@ -130,5 +132,17 @@ func TestTracesAreSplit(t *testing.T) {
 	got = allocationTraces([]uint64{64, 7, 30, interpreted, 1<<3 | 2, 7, 8, 9, 10 /**/, 16, 99, 1})
 	if len(got) != 1 || got[0].size != 64 || !slices.Equal(got[0].addresses, []uint64{10, 30}) {
 		t.Errorf("allocations: %+v", got)
+	}
+}
+
+func TestEditsAreQuotedFromWhatRan(t *testing.T) {
+	const text = "const N = «2¦9»\nfunction f\n  work(N)\n«  a\n  b¦  b\n  a»\nend\nfunction f\n  «cold¦colder»\nend"
+	c := newChange(sourceOf(map[string]string{"src/a.jl": version(text, 0)}),
+		sourceOf(map[string]string{"src/a.jl": version(text, 1)}))
+	if diff := cmp.Diff([]report.Edit{
+		{Location: at("src/a.jl", 1), Removed: []string{"const N = 2"}, Added: []string{"const N = 9"}},
+		{Location: at("src/a.jl", 4), Removed: []string{"a", "b"}, Added: []string{"b", "a"}},
+	}, c.editsBehind(nil, at("src/a.jl", 3), "f")); diff != "" {
+		t.Error(diff)
 	}
 }

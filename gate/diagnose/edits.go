@@ -50,13 +50,20 @@ type hunk struct {
 // editsBehind quotes the edits that can explain the cost of some functions, of which a line is
 // the hottest: those to the constants, globals and fields that they use, and then their own. If
 // there is none, it quotes the edits to the functions that they call.
-func (c *change) editsBehind(hottest report.Location, functions ...string) []report.Edit {
+func (c *change) editsBehind(ran []report.Frame, hottest report.Location, functions ...string) []report.Edit {
 	var own []hunk
 	for _, name := range slices.Compact(functions) {
 		own = append(own, c.compare(name).hunks...)
 	}
+	// An edit to another method of the same name is no cause, unless that ran too.
+	own = slices.DeleteFunc(own, func(h hunk) bool {
+		m := c.after.byLine[h.next]
+		return m != c.after.byLine[hottest] && !slices.ContainsFunc(ran, func(f report.Frame) bool {
+			return c.after.byLine[f.Location] == m
+		})
+	})
 	slices.SortStableFunc(own, func(a, b hunk) int { return cmp.Compare(a.distance(hottest), b.distance(hottest)) })
-	callees := slices.DeleteFunc(c.after.namedIn(functions), func(name string) bool { return c.after.methods[name] == nil })
+	callees := slices.DeleteFunc(c.after.namedIn(functions), func(n string) bool { return c.after.methods[n] == nil })
 	var hunks []hunk
 	for _, name := range c.after.namedIn(slices.Concat(functions, callees)) {
 		hunks = append(hunks, c.redeclared(name)...)

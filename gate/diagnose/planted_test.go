@@ -200,7 +200,8 @@ func TestTheGuiltyFunctionComesFirst(t *testing.T) {
 		}
 		right++
 		first := culprits[0]
-		if edited := !slices.Contains([]string{"untyped_global", "abstract_field", "constant", "lost_inline"}, f.name); first.Touched != edited {
+		editedElsewhere := []string{"untyped_global", "abstract_field", "constant", "lost_inline"}
+		if first.Touched == slices.Contains(editedElsewhere, f.name) {
 			t.Errorf("%s: touched is wrong in %+v", f.name, first)
 		}
 		if want := map[string]string{"extracted": "sum(sin", "sleeps": "sleep", "copies": "v[i:", "untyped_global": "gain *"}[f.name]; !strings.Contains(lines[first.Line-1], want) {

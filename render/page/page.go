@@ -3,6 +3,7 @@
 package page
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/sha256"
 	"embed"
@@ -61,14 +62,22 @@ func Report(r *report.Report) ([]byte, error) {
 
 // Document is a page with no script, in the report's style, and marked with who produced it.
 func Document(d *render.Document, producer string) ([]byte, error) {
-	body, err := markdown(d.Markdown())
-	if err != nil {
-		return nil, err
+	var text strings.Builder
+	// goldmark would make a buffer for each block, and flushes this one.
+	body := bufio.NewWriter(&text)
+	text.WriteString(`<main class="prose" data-producer="` + template.HTMLEscapeString(producer) + `">`)
+	for _, blocks := range d.Blocks() {
+		text.WriteString("<section>")
+		// The syntax tree of a whole large import would take gigabytes.
+		for _, block := range blocks {
+			if err := converter.Convert([]byte(block), body); err != nil {
+				return nil, err
+			}
+		}
+		text.WriteString("</section>\n")
 	}
-	start := `<main class="prose" data-producer="` + template.HTMLEscapeString(producer) + `"><section>`
-	// Only a chapter's title is such a tag, since text has its brackets escaped.
-	sections := strings.ReplaceAll(string(body), "<h2>", "</section><section><h2>")
-	return shell(d.Title(), template.HTML(start+sections+"</section></main>"), "", "")
+	text.WriteString("</main>\n")
+	return shell(d.Title(), template.HTML(text.String()), "", "")
 }
 
 func shell(title string, body template.HTML, style, script string) ([]byte, error) {

@@ -90,7 +90,8 @@ func TestWorkloadDetail(t *testing.T) {
 	}
 	b := open(t, judged(r))
 	b.reads("#detail-title", "parse/floats")
-	b.reads("#verdicts > div", "correctness ○ not checked|quality ○ not checked|performance ▲ regressed|availability ✓ complete")
+	b.reads("#verdicts > div",
+		"correctness ○ not checked|quality ○ not checked|performance ▲ regressed|availability ✓ complete")
 	b.holds("#detail-rows", "2.50× slower · main 12.4 µs → pr 31.0 µs · 95% interval 2.4")
 	b.reads("#sites tbody tr",
 		"src/floats.jl:48 scan_digits pr 2.34 KiB ≈ 75 75.0%|src/floats.jl:90 scale pr 800 B ≈ 25 25.0%")

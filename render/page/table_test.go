@@ -21,7 +21,8 @@ const names = "#rows tbody th"
 
 func TestFiltersAndSorting(t *testing.T) {
 	b := open(t, judged(sample.PullRequest()))
-	b.reads(".row:first-child", "parse/floats ▲ regressed time 12.4 µs 31.0 µs 2.50× slower "+b.text(".row:first-child small")+" 5% (default)")
+	b.reads(".row:first-child", "parse/floats ▲ regressed time 12.4 µs 31.0 µs 2.50× slower "+
+		b.text(".row:first-child small")+" 5% (default)")
 	b.choose("#filter-metric", "time")
 	b.reads(names, "parse/floats|parse/dates|read/file|write/floats|parse/bools|parse/ints|write/ints")
 	for _, c := range []struct{ menu, entry, want string }{
