@@ -56,11 +56,13 @@ func (c *change) editsBehind(ran []report.Frame, hottest report.Location, functi
 		own = append(own, c.compare(name).hunks...)
 	}
 	// An edit to another method of the same name is no cause, unless that ran too.
+	used := map[*method]bool{c.after.byLine[hottest]: true}
+	for _, frame := range ran {
+		used[c.after.byLine[frame.Location]] = true
+	}
 	own = slices.DeleteFunc(own, func(h hunk) bool {
-		m := c.after.byLine[h.next]
-		return m != c.after.byLine[hottest] && !slices.ContainsFunc(ran, func(f report.Frame) bool {
-			return c.after.byLine[f.Location] == m
-		})
+		isUsed := func(at report.Location) bool { return used[c.after.byLine[at]] }
+		return !isUsed(h.next) && !slices.ContainsFunc(h.added, isUsed)
 	})
 	slices.SortStableFunc(own, func(a, b hunk) int { return cmp.Compare(a.distance(hottest), b.distance(hottest)) })
 	callees := slices.DeleteFunc(c.after.namedIn(functions), func(n string) bool { return c.after.methods[n] == nil })

@@ -215,7 +215,7 @@ type difference struct {
 
 func (c *change) compare(function string) *difference {
 	if c.differences[function] == nil {
-		c.differences[function] = matchLines(joined(c.before.methods[function]), joined(c.after.methods[function]))
+		c.differences[function] = c.matchLines(joined(c.before.methods[function]), joined(c.after.methods[function]))
 	}
 	return c.differences[function]
 }
@@ -228,7 +228,7 @@ func joined(methods []*method) *method {
 	return &all
 }
 
-func matchLines(before, after *method) *difference {
+func (c *change) matchLines(before, after *method) *difference {
 	differ, d := diffmatchpatch.New(), &difference{moves: map[report.Location]report.Location{}}
 	a, b, _ := differ.DiffLinesToRunes(before.text()+"\n", after.text()+"\n")
 	from, to := before.places, after.places
@@ -242,7 +242,8 @@ func matchLines(before, after *method) *difference {
 			d.moves[h.removed[i]] = h.added[i]
 		}
 		// A single line joins two hunks, so that a line which moved past it is quoted in one piece.
-		if last := len(d.hunks) - 1; last >= 0 && len(between.added) == 1 {
+		last := len(d.hunks) - 1
+		if last >= 0 && len(between.added) == 1 && c.after.byLine[d.hunks[last].next] == c.after.byLine[between.added[0]] {
 			h.removed = slices.Concat(d.hunks[last].removed, between.removed, h.removed)
 			h.added = slices.Concat(d.hunks[last].added, between.added, h.added)
 			d.hunks = d.hunks[:last]
