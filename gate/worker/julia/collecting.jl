@@ -30,9 +30,10 @@ end
 
 "Whether the statement that a file has reached, or a later one, may add to the suite."
 function may_make_more(reading::Reading)::Bool
-    # In all but the innermost file, the statement that has been reached is the `include` of the next.
-    start = reading === READING[end] ? reading.begun : reading.begun + 1
-    return any(statement -> find_expression(adds_benchmarks, statement) !== nothing, statements_of(reading)[start:end])
+    rest = statements_of(reading)[reading.begun:end]
+    # A plain `include` that is under way has nothing to add besides its own file.
+    reading !== READING[end] && Meta.isexpr(rest[1], :call) && rest[1].args[1] === :include && popfirst!(rest)
+    return any(statement -> find_expression(adds_benchmarks, statement) !== nothing, rest)
 end
 
 function adds_benchmarks(code::Expr)::Bool
