@@ -24,7 +24,7 @@ lint:
 # With the flags of the Action's own build, whose test then finds the libraries compiled.
 cross:
 	for target in linux/amd64 darwin/arm64 windows/amd64; do \
-		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -gcflags=all=-dwarf=false ./... || exit; \
+		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -gcflags='all=-dwarf=false -l' ./... || exit; \
 	done
 
 clean:

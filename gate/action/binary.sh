@@ -107,8 +107,8 @@ build() {
   unset GOROOT GOFLAGS GOOS GOARCH
   go=$(find_go || download_go) || fail "perfgate could not get Go to build itself. Put Go on PATH, or give the input binary."
   cd "$source_dir"
-  # The linker drops debugging information, so the compiler need not make it.
-  GOTOOLCHAIN=auto GOWORK=off CGO_ENABLED=0 "$go" build -buildvcs=false -gcflags=all=-dwarf=false \
+  # Debugging information and inlining take much of the build's time, and a run's time is Julia's.
+  GOTOOLCHAIN=auto GOWORK=off CGO_ENABLED=0 "$go" build -buildvcs=false -gcflags='all=-dwarf=false -l' \
     -ldflags "-s -w -X main.version=$version" -o "$1" ./cmd/perfgate
 }
 
