@@ -54,8 +54,12 @@ func (s *Step) onHead(ctx context.Context, j *job, r *report.Report, commit stri
 	}
 	for i, e := range moved.Explanations {
 		moved.Explanations[i].Culprits = slices.Clone(e.Culprits)
-		for n, culprit := range e.Culprits {
-			moved.Explanations[i].Culprits[n].Location = move(culprit.Location)
+		for n := range e.Culprits {
+			culprit := &moved.Explanations[i].Culprits[n]
+			culprit.Location, culprit.Edits = move(culprit.Location), slices.Clone(culprit.Edits)
+			for k, edit := range culprit.Edits {
+				culprit.Edits[k].Location = move(edit.Location)
+			}
 		}
 	}
 	return &moved, nil

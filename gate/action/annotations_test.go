@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/go-git/go-git/v5/utils/diff"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
 func TestAnnotationsHaveTheHeadsLineNumbers(t *testing.T) {
@@ -14,8 +16,15 @@ func TestAnnotationsHaveTheHeadsLineNumbers(t *testing.T) {
 	// The workload is on line 3 of the test merge, as the report says.
 	w.commit("main", texts{"perf/cases.jl": "added\non main\nworkload\n"})
 	r := w.pullEvent("synchronize")
-	want(t, "verdict", r.measured(ratios{"parse": 2}), "regressed")
-	wantIn(t, r.log.String(), "::error file=perf/cases.jl,line=1,")
+	found := evidence(r.sha, ratios{"parse": 2})
+	at := *found.Workloads[0].Location
+	found.Explanations = []report.Explanation{{WorkloadID: "parse", Metric: report.MetricTime, Culprits: []report.Culprit{{
+		Function: "parse", Location: at, Before: 1e4, After: 2e4, Share: 1, Touched: true,
+		Edits: []report.Edit{{Location: at, Added: []string{"workload"}}},
+	}}}}
+	r.startWithEvidence(found)
+	want(t, "exit", r.finish(), report.ExitRejected)
+	wantIn(t, r.log.String(), "::error file=perf/cases.jl,line=1,", "::warning file=perf/cases.jl,line=1,")
 }
 
 func TestLinesAreFollowedThroughEdits(t *testing.T) {
