@@ -49,6 +49,14 @@ linters:
           files: ["${base-path}/gate/*.go", "!$test"]
           deny:
             - {pkg: github.com/perfgate-jl/perfgate/render, desc: the pipeline returns a report and the caller renders it}
+            - {pkg: github.com/perfgate-jl/perfgate/gate/advisor, desc: no model has a part in a verdict}
+        stages:
+          list-mode: lax
+          files: ["${base-path}/gate/internal/**", "!$test"]
+          deny:
+            - {pkg: github.com/perfgate-jl/perfgate/render, desc: the pipeline returns a report and the caller renders it}
+            - {pkg: github.com/perfgate-jl/perfgate/gate/advisor, desc: no model has a part in a verdict}
+            - {pkg: github.com/perfgate-jl/perfgate/gate/diagnose, desc: explanations come after the verdict}
         cache:
           list-mode: lax
           files: ["${base-path}/gate/cache/**", "!$test"]
@@ -71,6 +79,7 @@ linters:
           files: ["${base-path}/gate/scaffold/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/perfgate-jl/perfgate/gate/suite
             - github.com/perfgate-jl/perfgate/gate/config
             - github.com/perfgate-jl/perfgate/gate/files
             - github.com/perfgate-jl/perfgate/gate/report
@@ -87,6 +96,7 @@ linters:
           files: ["${base-path}/gate/perfchecker/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/perfgate-jl/perfgate/gate/version
             - github.com/perfgate-jl/perfgate/gate/files
             - github.com/perfgate-jl/perfgate/gate/report
             - github.com/perfgate-jl/perfgate/gate/stats
@@ -103,6 +113,8 @@ linters:
           files: ["${base-path}/targets/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/perfgate-jl/perfgate/gate/gitcmd
+            - github.com/perfgate-jl/perfgate/gate/version
             - github.com/perfgate-jl/perfgate/gate/cache
             - github.com/perfgate-jl/perfgate/gate/files
             - github.com/perfgate-jl/perfgate/gate/report
@@ -141,6 +153,7 @@ linters:
           files: ["${base-path}/gate/diagnose/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/perfgate-jl/perfgate/gate/stats
             - github.com/perfgate-jl/perfgate/gate/diagnose
             - github.com/perfgate-jl/perfgate/gate/files
             - github.com/perfgate-jl/perfgate/gate/report
@@ -151,6 +164,7 @@ linters:
           files: ["${base-path}/gate/advisor/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/perfgate-jl/perfgate/gate/gitcmd
             - github.com/perfgate-jl/perfgate/gate/advisor
             - github.com/perfgate-jl/perfgate/gate/files
             - github.com/perfgate-jl/perfgate/gate/report
@@ -176,6 +190,7 @@ linters:
           files: ["${base-path}/gate/deliver/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/perfgate-jl/perfgate/gate/diagnose/saved
             - github.com/perfgate-jl/perfgate/gate/files
             - github.com/perfgate-jl/perfgate/gate/github
             - github.com/perfgate-jl/perfgate/gate/report

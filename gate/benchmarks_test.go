@@ -29,7 +29,6 @@ SUITE["a/b"] = @benchmarkable own(2000)
 SUITE["a"] = BenchmarkGroup(["tagged"])
 SUITE["a"]["b"] = @benchmarkable Demo.spin(n) setup = (n = rand(1000:9000))
 SUITE["empty"] = BenchmarkGroup()
-SUITE["new"] = @benchmarkable Demo.new()
 `
 
 func TestBenchmarkToolsSuites(t *testing.T) {
@@ -48,7 +47,7 @@ func TestBenchmarkToolsSuites(t *testing.T) {
 			project["body"] = state + "slower() = spin(100)"
 			project["benchmark/helper.jl"] = "using Demo: spin\nown(n) = spin(n)"
 			project["benchmark/benchmarks.jl"] = suiteScript + `SUITE["old"] = @benchmarkable 1`
-			repo := history(t, project, map[string]string{"body": state + "slower() = spin(5000)\nnew() = 1", "benchmark/benchmarks.jl": suiteScript})
+			repo := history(t, project, map[string]string{"body": state + "slower() = spin(5000)\nnew() = 1", "benchmark/benchmarks.jl": suiteScript + `SUITE["new"] = @benchmarkable Demo.new()`})
 			r := judged(t, settingsFor(t, repo), report.VerdictRegressed)
 			wantTimes(t, r, map[string]string{
 				"slower": "regressed", "tolerant": "unchanged", "once": "unchanged", "unsaid": "unchanged", "effects": "unchanged",

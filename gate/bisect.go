@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/internal/lineup"
+	"github.com/perfgate-jl/perfgate/gate/internal/prepare"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/targets"
 )
@@ -57,7 +59,7 @@ func (b *Bisector) Run(ctx context.Context) (*Bisection, error) {
 	adjacent := s.slow == 1
 	found := &Bisection{Report: b.compare(ctx, 0, s.slow, "", adjacent)}
 	for _, c := range found.Report.Comparisons {
-		if c.Gated && c.Status == report.StatusRegressed && c.Baseline != report.CeilingLabel {
+		if c.Gated && c.Status.Slower() && c.Baseline != report.CeilingLabel {
 			found.Regressions = append(found.Regressions, c)
 		}
 	}
@@ -74,7 +76,7 @@ func (b *Bisector) Run(ctx context.Context) (*Bisection, error) {
 			return found, nil
 		case step.Row == nil:
 			s.skipped[i] = true
-		case step.Row.Status == report.StatusRegressed:
+		case step.Row.Status.Slower():
 			s.slow = i
 		default:
 			s.fast = i
@@ -97,28 +99,33 @@ func (b *Bisector) listCommits(ctx context.Context) error {
 	if len(s.Baseline) > 1 || len(s.Candidate) > 1 {
 		return errors.New("a bisection takes one baseline and one candidate; name them with --baseline and --candidate")
 	}
-	l := NewLab(s, b.Progress)
-	defer l.Close()
-	if _, err := l.ResolveCandidates(ctx); err != nil {
+	rec := newRecord(s, b.Progress)
+	defer rec.close()
+	if err := rec.open(ctx); err != nil {
 		return err
 	}
-	last := l.lead().revision
-	ends := []config.Target{{}, l.configured(cmp.Or(append(s.Candidate, report.WorkingTree)...))}
+	store := rec.workspace.Store
+	l, err := lineup.Candidates(ctx, store, s)
+	if err != nil {
+		return err
+	}
+	last := l.Lead().Revision
+	ends := []config.Target{{}, l.Configured(cmp.Or(append(s.Candidate, report.WorkingTree)...))}
 	var first targets.Revision
 	if len(s.Baseline) == 0 {
-		var err error
-		if first, err = l.Store.DefaultBaseline(ctx, last); err != nil {
+		if first, err = store.DefaultBaseline(ctx, last); err != nil {
 			return err
 		}
 		ends[0] = config.Target{Label: first.Label, Revision: first.Commit}
 	} else {
-		labels, err := l.enrol(ctx, s.Baseline, s.Julia, nil)
+		ends[0] = l.Configured(s.Baseline[0])
+		t, err := l.Add(ctx, ends[0], s.Julia, nil)
 		if err != nil {
 			return err
 		}
-		first, ends[0] = l.side(labels[0]).revision, l.configured(s.Baseline[0])
+		first = t.Revision
 	}
-	between, err := l.Store.History(ctx, first, last)
+	between, err := store.History(ctx, first, last)
 	switch {
 	case err != nil:
 		return err
@@ -141,9 +148,9 @@ func (b *Bisector) try(ctx context.Context, i int, followed report.Comparison) S
 	step := Step{Commit: b.commits[i].Target}
 	row := rowLike(r, followed)
 	switch {
-	case row != nil && slices.Contains([]report.Status{report.StatusRegressed, report.StatusUnchanged, report.StatusImproved}, row.Status):
+	case row != nil && (row.Status.Slower() || row.Status == report.StatusUnchanged || row.Status == report.StatusImproved):
 		step.Row = row
-	case r.Verdict == report.VerdictError || len(r.Comparisons) == 0:
+	case r.Verdict == report.VerdictError && !r.NothingSettled || len(r.Comparisons) == 0:
 		step.Skipped = r.Reason
 	default:
 		// A workload that does not run has one row, which may be of another metric.
@@ -165,37 +172,25 @@ func rowLike(r *report.Report, like report.Comparison) *report.Comparison {
 // compare runs two of the commits, on the workload with that ID or on the user's selection.
 func (b *Bisector) compare(ctx context.Context, older, newer int, id string, explain bool) *report.Report {
 	settings := *b.Settings
-	if settings.Explain = settings.Explain && explain; id != "" {
+	settings.Explain = settings.Explain && explain
+	if id != "" {
 		settings.Only, settings.SelectedIDs = nil, []string{id}
 	}
-	l := conduct(ctx, &settings, b.Progress, func(l *Lab, ctx context.Context) error {
-		if err := b.lineUp(ctx, l, older, newer); err != nil {
-			return err
+	var sides [2]string
+	r, _ := run(ctx, &settings, b.Progress, func(ctx context.Context, w *prepare.Workspace) (*lineup.Lineup, error) {
+		// The newest commit of all leads, since its suite runs on both.
+		l := lineup.New(w.Store, &settings)
+		for _, i := range slices.Compact([]int{len(b.commits) - 1, newer, older}) {
+			t, err := l.Add(ctx, b.names[i], settings.Julia, nil)
+			if err != nil {
+				return l, err
+			}
+			t.Borrows, t.Candidate = true, i != older
+			sides[0], sides[1] = t.Label, sides[0]
 		}
-		return l.measure(ctx)
+		l.Pairings = []report.Pairing{{Baselines: sides[:1], Candidate: sides[1], Gated: true}}
+		return l, nil
 	})
-	r := l.Report
-	r.Targets = slices.DeleteFunc(r.Targets, func(t report.Target) bool { return l.idle(l.side(t.Label)) })
+	r.Targets = slices.DeleteFunc(r.Targets, func(t report.Target) bool { return !slices.Contains(sides[:], t.Label) })
 	return r
-}
-
-// lineUp enrols two of the commits. The newest of all leads, since its suite runs on both.
-func (b *Bisector) lineUp(ctx context.Context, l *Lab, older, newer int) error {
-	if err := l.Open(ctx); err != nil {
-		return err
-	}
-	labels := map[int]string{}
-	for _, i := range []int{len(b.commits) - 1, newer, older} {
-		if _, enrolled := labels[i]; enrolled {
-			continue
-		}
-		label, err := l.enrolTarget(ctx, b.names[i], l.Settings.Julia, nil)
-		if err != nil {
-			return err
-		}
-		labels[i], l.side(label).borrows, l.side(label).gated = label, true, i != older
-	}
-	slices.Reverse(l.Report.Targets)
-	l.Report.Pairings = []report.Pairing{{Baselines: []string{labels[older]}, Candidate: labels[newer], Gated: true}}
-	return nil
 }

@@ -2,33 +2,36 @@ package gate
 
 import (
 	"context"
-	"slices"
 
 	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/internal/lineup"
+	"github.com/perfgate-jl/perfgate/gate/internal/prepare"
 	"github.com/perfgate-jl/perfgate/gate/policy"
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
 // Calibrate measures one revision against a separate build of itself, and
 // returns what that says of each workload, with the run behind it.
-func Calibrate(ctx context.Context, settings *config.Settings, progress func(report.Progress)) ([]report.Calibration, *report.Report) {
+func Calibrate(
+	ctx context.Context, settings *config.Settings, progress func(report.Progress),
+) ([]report.Calibration, *report.Report) {
 	quiet := *settings
-	quiet.Explain = false
-	lab := conduct(ctx, &quiet, progress, (*Lab).calibrate)
-	found := policy.Calibrate(lab.Report)
+	quiet.Explain, quiet.MinWorkers = false, policy.CalibrationWorkers
+	r, meter := run(ctx, &quiet, progress, resolveTwins)
+	found := policy.Calibrate(r)
 	for i := range found {
-		found[i].Seconds = lab.bench.Cost(found[i].WorkloadID).Seconds()
+		found[i].Seconds = meter.Cost(found[i].WorkloadID).Seconds()
 	}
-	return found, lab.Report
+	return found, r
 }
 
-func (l *Lab) calibrate(ctx context.Context) error {
-	candidates, err := l.ResolveCandidates(ctx)
+func resolveTwins(ctx context.Context, w *prepare.Workspace) (*lineup.Lineup, error) {
+	l, err := lineup.Candidates(ctx, w.Store, w.Settings)
 	if err != nil {
-		return err
+		return l, err
 	}
-	twin := l.add(l.lead().revision, l.lead().exe, slices.Clone(candidates))
-	l.Report.Pairings = []report.Pairing{{Baselines: []string{twin}, Candidate: candidates[0], Gated: true}}
-	l.Report.Policy.MinWorkers = policy.CalibrationWorkers
-	return l.measure(ctx)
+	lead := l.Lead()
+	twin := l.AddRevision(lead.Revision, lead.Exe, []string{lead.Label})
+	l.Pairings = []report.Pairing{{Baselines: []string{twin.Label}, Candidate: lead.Label, Gated: true}}
+	return l, nil
 }

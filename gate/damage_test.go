@@ -26,8 +26,7 @@ func TestDamageIsNeverEvidence(t *testing.T) {
 		"damage that returns":         {baseline + ": > src/Demo.jl && exit 1", "20", report.VerdictError, "also after a fresh start"},
 		"one side's own writes":       {candidate + "date > new", "20", report.VerdictRegressed, "made again"},
 		"the suite's own writes":      {"touch src/db", "20", report.VerdictRegressed, ""},
-		"a full disk":                 {baseline + "echo No space left on device && exit 1", "20", report.VerdictError, "a disk is full"},
-		"a baseline short of memory":  {baseline + "kill -9 $$", "20", report.VerdictInconclusive, ""},
+		"a baseline short of memory":  {baseline + "kill -9 $$", "20", report.VerdictError, "cannot run it"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -43,7 +42,7 @@ func TestDamageIsNeverEvidence(t *testing.T) {
 			if c.text == "" && strings.Contains(said, "made again") {
 				t.Error(said)
 			}
-			if c.verdict == report.VerdictError && len(r.Comparisons) > 0 {
+			if c.verdict == report.VerdictError && !r.NothingSettled && len(r.Comparisons) > 0 {
 				t.Errorf("it still has rows:\n%s", listRows(r))
 			}
 		})

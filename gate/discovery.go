@@ -7,34 +7,35 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/diagnose"
 	"github.com/perfgate-jl/perfgate/gate/diagnose/discover"
 	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
+	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/suite"
 	"github.com/perfgate-jl/perfgate/gate/worker"
-	"github.com/perfgate-jl/perfgate/targets"
 )
 
 // Discover lists the working tree's workloads and proposes more. It makes no
 // environment and runs none of the package's code.
 func Discover(ctx context.Context, settings *config.Settings) (*saved.Discovery, error) {
 	settings.Candidate = nil
-	l := NewLab(settings, nil)
-	defer l.Close()
-	err := l.resolveOne(ctx)
+	rec := newRecord(settings, nil)
+	defer rec.close()
+	if err := rec.open(ctx); err != nil {
+		return nil, err
+	}
+	w := rec.workspace
+	l, err := resolveOne(ctx, w)
 	if err != nil {
 		return nil, err
 	}
-	if err := l.equip(ctx); err != nil {
+	site, err := w.Bare(ctx, l.Lead())
+	if err != nil {
 		return nil, err
 	}
-	lead := l.lead()
-	if lead.checkout, err = l.export(ctx, lead, targets.Overlay{}); err != nil {
-		return nil, err
-	}
-	formats, err := l.findSuites(lead.checkout, nil)
+	formats, err := w.FindSuites(site.Env.Dir, nil)
 	if err != nil {
 		return nil, err
 	}
 	var d *saved.Discovery
-	problem, err := l.inSession(ctx, l.bareSite(), func(session *suite.Session) (err error) {
+	problem, err := w.InSession(ctx, site, report.StepSuite, func(session *suite.Session) (err error) {
 		d, err = discover.Scan(ctx, session, formats)
 		return err
 	})
@@ -44,7 +45,7 @@ func Discover(ctx context.Context, settings *config.Settings) (*saved.Discovery,
 	if err != nil {
 		return nil, err
 	}
-	d.Root, d.Package = settings.Repo, lead.checkout.Package
+	d.Root, d.Package = settings.Repo, site.Env.Package
 	return d, nil
 }
 

@@ -12,12 +12,8 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
-const (
-	// maxExplained is the number of regressions that are profiled, the worst first.
-	maxExplained = 5
-	// explainTime bounds the evaluations of slow workloads that profiling repeats.
-	explainTime = 30 * time.Second
-)
+// explainTime bounds the evaluations of slow workloads that profiling repeats.
+const explainTime = 30 * time.Second
 
 // regression is the rows of one workload on one pair of targets, some of which regressed.
 type regression struct {
@@ -26,7 +22,7 @@ type regression struct {
 }
 
 func (g regression) regressed(metric report.Metric) bool {
-	return g.rows[metric] != nil && g.rows[metric].Status == report.StatusRegressed
+	return g.rows[metric] != nil && g.rows[metric].Status.Slower()
 }
 
 // values are a metric on the baseline and on the candidate; 0 where it was not measured.
@@ -42,10 +38,7 @@ func regressions(r *report.Report) []regression {
 	var found []regression
 	seen := map[string]bool{}
 	for _, c := range r.Comparisons {
-		if len(found) == maxExplained {
-			break
-		}
-		if !c.Gated || c.Status != report.StatusRegressed || c.Baseline == report.CeilingLabel || seen[c.WorkloadID] {
+		if !c.Gated || !c.Status.Slower() || c.Baseline == report.CeilingLabel || seen[c.WorkloadID] {
 			continue
 		}
 		seen[c.WorkloadID] = true
@@ -63,37 +56,47 @@ func regressions(r *report.Report) []regression {
 	return found
 }
 
-// explain profiles the worst regressions on both sides, and adds what that
-// shows to the report. Whatever goes wrong only leaves the report without it.
-func (l *Lab) explain(ctx context.Context) {
-	found := regressions(l.Report)
-	if !l.Settings.Explain || len(found) == 0 {
+// explain profiles the regressions on both sides, worst first, and adds what that
+// shows to the report. Whatever goes wrong only leaves a workload unexplained.
+func explain(ctx context.Context, rec *record, hosts []*measure.Host) {
+	r := rec.report
+	found := regressions(r)
+	if !rec.settings.Explain || len(found) == 0 {
 		return
 	}
-	l.phase("explaining")
-	profilers := diagnose.NewPool(l.Report.Run.Seed)
+	rec.phase("explaining")
+	profilers := diagnose.NewPool(r.Run.Seed)
 	defer profilers.Close()
-	left := explainTime
+	workloads, end := r.WorkloadsByID(), time.Now().Add(2*explainTime)
 	for _, g := range found {
+		before, after := measure.Find(hosts, g.baseline, g.id), measure.Find(hosts, g.candidate, g.id)
 		// It is run once to compile it, and once for each profile.
 		cost := 3 * time.Duration(max(g.values(report.MetricTime)[0], g.values(report.MetricTime)[1]))
-		if cost <= left && ctx.Err() == nil {
-			left -= cost
-			_ = l.explainOne(ctx, profilers, g)
+		why := ""
+		switch {
+		case after.Tasks[g.id].Standalone != nil:
+			why = "it runs in a process of its own, which cannot be profiled"
+		case cost > explainTime:
+			why = "it is too slow to run again under the profiler"
+		case time.Now().After(end):
+			why = "profiling the worse regressions took a minute; run it alone with --only"
+		default:
+			if err := explainOne(ctx, r, profilers, g, before, after); measure.OutOfBudget(ctx) && err != nil {
+				why = "the budget ran out before it was profiled"
+			} else if err != nil {
+				why = "profiling it failed: " + err.Error()
+			}
 		}
+		workloads[g.id].Unexplained = why
 	}
-	l.Report.Advice = advice.ForRegressions(l.Report)
+	r.Advice = advice.ForRegressions(r)
 }
 
-func (l *Lab) explainOne(ctx context.Context, profilers *diagnose.Pool, g regression) error {
-	before, after := l.post(g.baseline, g.id), l.post(g.candidate, g.id)
-	if before == nil || after == nil || after.Tasks[g.id].Standalone != nil {
-		return nil
-	}
+func explainOne(ctx context.Context, r *report.Report, profilers *diagnose.Pool, g regression, before, after *measure.Host) error {
 	var sides [2]diagnose.Side
-	for i, post := range []*measure.Post{before, after} {
+	for i, host := range []*measure.Host{before, after} {
 		sides[i] = diagnose.Side{
-			Task: post.Tasks[g.id], Evals: cmp.Or(min(before.Evals(g.id), after.Evals(g.id)), 1),
+			Task: host.Tasks[g.id], Evals: cmp.Or(min(before.Evals(g.id), after.Evals(g.id)), 1),
 			Time: g.values(report.MetricTime)[i], Bytes: g.values(report.MetricBytes)[i],
 		}
 	}
@@ -104,7 +107,6 @@ func (l *Lab) explainOne(ctx context.Context, profilers *diagnose.Pool, g regres
 	if (g.regressed(report.MetricBytes) || g.regressed(report.MetricAllocations)) && (metrics == nil || !sides[1].Task.Cold) {
 		metrics = append(metrics, report.MetricBytes)
 	}
-	r := l.Report
 	for _, metric := range metrics {
 		var profiles []report.Profile
 		var culprits []report.Culprit
@@ -116,6 +118,7 @@ func (l *Lab) explainOne(ctx context.Context, profilers *diagnose.Pool, g regres
 			return err
 		}
 		for _, p := range profiles {
+			p.WorkloadID = g.id
 			// A feature's collector may have recorded a longer one.
 			if !slices.ContainsFunc(r.Profiles, func(q report.Profile) bool {
 				return q.WorkloadID == p.WorkloadID && q.Target == p.Target && q.Kind == p.Kind
@@ -127,18 +130,6 @@ func (l *Lab) explainOne(ctx context.Context, profilers *diagnose.Pool, g regres
 			r.Explanations = append(r.Explanations, report.Explanation{
 				WorkloadID: g.id, Baseline: g.baseline, Candidate: g.candidate, Metric: metric, Culprits: culprits,
 			})
-		}
-	}
-	return nil
-}
-
-// post is where a target runs a workload, or nil.
-func (l *Lab) post(label, id string) *measure.Post {
-	for _, group := range l.Groups {
-		for _, post := range group.Posts {
-			if post.Target.Label == label && post.Tasks[id] != nil {
-				return post
-			}
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -118,36 +119,32 @@ func TestFeaturesWithMetricsOfTheirOwn(t *testing.T) {
 			held() = (live_bytes = LIVE[], allocated_bytes_total = LIVE[], freed_bytes_total = 0)
 			perf_probe_fast() = false`,
 	})
-	lab := gate.NewLab(settingsFor(t, repo), nil)
-	defer lab.Close()
-	_, err := lab.ResolveCandidates(t.Context())
-	if err == nil {
-		err = lab.Prepare(t.Context())
-	}
-	if err == nil {
-		err = lab.Survey(t.Context(), true)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	post := lab.Groups[0].Posts[0]
+	s := settingsFor(t, repo)
+	s.Baseline = []string{"HEAD"}
+	// One round is enough to see what is counted.
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	r := gate.Run(ctx, s, func(p report.Progress) {
+		if p.Evidence != nil && len(workloadNamed(t, p.Evidence, "transfer").Rounds)*len(workloadNamed(t, p.Evidence, "leak/resources").Rounds) > 0 {
+			cancel()
+		}
+	})
 	for name, want := range map[string]map[report.Metric]float64{
 		"transfer":       {"network.io.sent": 300, "network.io.received": 7},
 		"leak/resources": {"resources.external_live_delta_bytes": 256, "resources.external_unbalanced_bytes": 256},
 	} {
-		w := workloadNamed(t, lab.Report, name)
-		got, err := post.Tasks[w.ID].Standalone(t.Context(), post.Site, 1)
+		w := workloadNamed(t, r, name)
 		for metric, value := range want {
-			if got[metric] != value || w.Unit(metric) != report.UnitBytes {
-				t.Errorf("%s has %s = %v %s (%v), want %v B", name, metric, got[metric], w.Unit(metric), err, value)
+			if got := w.Rounds[0].Readings[report.WorkingTree][metric]; got[0] != value || w.Unit(metric) != report.UnitBytes {
+				t.Errorf("%s has %s = %v %s, want %v B", name, metric, got, w.Unit(metric), value)
 			}
 		}
 	}
-	rule := lab.Report.Policy.Rules[0]
-	if !rule.Selects(workloadNamed(t, lab.Report, "leak/resources")) || len(rule.Ceilings) != 2 || rule.Ceilings["resources.external_live_delta_bytes"] != 10 {
+	rule := r.Policy.Rules[0]
+	if !rule.Selects(workloadNamed(t, r, "leak/resources")) || len(rule.Ceilings) != 2 || rule.Ceilings["resources.external_live_delta_bytes"] != 10 {
 		t.Errorf("the suite's rule is %+v", rule)
 	}
-	wantText(t, strings.Join(workloadNamed(t, lab.Report, "leak").Notes, "\n"), "the probe fast did not pass")
+	wantText(t, strings.Join(workloadNamed(t, r, "leak").Notes, "\n"), "the probe fast did not pass")
 }
 
 func TestSuiteOfSeveralPackages(t *testing.T) {

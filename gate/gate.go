@@ -1,5 +1,6 @@
-// Package gate is the pipeline: revisions become checkouts and environments,
-// those give a plan, the plan gives evidence, and the evidence gives a report.
+// Package gate is the pipeline. Each stage is a package that makes one value from the one before:
+//
+//	settings → lineup → prepared suites → plan → evidence → report
 package gate
 
 import (
@@ -9,6 +10,10 @@ import (
 	"time"
 
 	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/internal/lineup"
+	"github.com/perfgate-jl/perfgate/gate/internal/prepare"
+	"github.com/perfgate-jl/perfgate/gate/internal/survey"
+	"github.com/perfgate-jl/perfgate/gate/measure"
 	"github.com/perfgate-jl/perfgate/gate/policy"
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
@@ -17,51 +22,149 @@ import (
 // which holds what was measured even if the run failed or was cancelled. Of
 // the report folder it writes only the logs. progress may be nil.
 func Run(ctx context.Context, settings *config.Settings, progress func(report.Progress)) *report.Report {
-	return conduct(ctx, settings, progress, (*Lab).run).Report
+	r, _ := run(ctx, settings, progress, resolveChange)
+	return r
 }
 
-func (l *Lab) run(ctx context.Context) error {
-	if err := l.Resolve(ctx); err != nil {
-		return err
+// resolver makes the lineup of a run. It returns as much as it has, even with an error.
+type resolver func(context.Context, *prepare.Workspace) (*lineup.Lineup, error)
+
+// resolve finds the targets that the settings ask for.
+func resolve(ctx context.Context, w *prepare.Workspace) (*lineup.Lineup, error) {
+	l, err := lineup.Candidates(ctx, w.Store, w.Settings)
+	var declaration lineup.Declaration
+	if err == nil && lineup.NeedsDeclaration(w.Settings) {
+		declaration, err = w.Declaration(ctx, l.Lead())
 	}
-	if err := l.skipIgnored(ctx); err != nil {
-		return err
+	if err != nil {
+		return l, err
 	}
-	return l.measure(ctx)
+	return l, l.Complete(ctx, declaration)
 }
 
-func (l *Lab) measure(ctx context.Context) error {
-	if err := l.Prepare(ctx); err != nil {
+// resolveChange also ends the run if only ignored paths have changed.
+func resolveChange(ctx context.Context, w *prepare.Workspace) (*lineup.Lineup, error) {
+	l, err := resolve(ctx, w)
+	if err != nil {
+		return l, err
+	}
+	return l, l.SkipIgnored(ctx)
+}
+
+// getReady takes a run as far as precompiled packages.
+func getReady(ctx context.Context, rec *record, resolve resolver) (prepared *prepare.Prepared, err error) {
+	if err := rec.open(ctx); err != nil {
+		return nil, err
+	}
+	if rec.lineup, err = resolve(ctx, rec.workspace); err != nil {
+		return nil, err
+	}
+	if rec.prepared, err = rec.workspace.Prepare(ctx, rec.lineup); err != nil {
+		return nil, err
+	}
+	rec.phase("precompiling")
+	return rec.prepared, rec.prepared.Build(ctx)
+}
+
+// gather takes a run from its settings to its evidence, and explains what that shows.
+func gather(ctx context.Context, rec *record, resolve resolver) error {
+	prepared, err := getReady(ctx, rec, resolve)
+	if err != nil {
 		return err
 	}
-	ctx, cancel := l.StartBudget(ctx)
+	ctx, cancel := context.WithTimeoutCause(ctx, budget(prepared), measure.ErrBudget)
 	defer cancel()
-	if err := l.Survey(ctx, true); err != nil {
+	rec.phase("scouting")
+	rec.meter = measure.NewMeter(measure.Julia{}, prepared.Seed, budget(prepared))
+	plan, err := survey.Scout(ctx, prepared, rec.meter)
+	if err != nil {
 		return err
 	}
-	l.phase("measuring")
-	if err := l.bench.Run(ctx, l.Report, l.Groups); err != nil {
-		return err
+	evidence := rec.follow(plan)
+	rec.phase("measuring")
+	for number := 1; ; number++ {
+		round := rec.meter.Next(ctx, plan.Hosts, evidence)
+		if round == nil {
+			break
+		}
+		rec.startRound(fmt.Sprint("round ", number), round)
+		if err := round.Play(ctx); err != nil {
+			return err
+		}
+		if err := plan.UseOwnVersions(ctx, evidence.Workloads); err != nil && !measure.OutOfBudget(ctx) {
+			return err
+		}
+		rec.save()
 	}
-	l.recordStacks(ctx)
-	l.explain(ctx)
+	policy.Judge(evidence)
+	recordStacks(ctx, rec, plan.Hosts)
+	explain(ctx, rec, plan.Hosts)
 	return nil
+}
+
+// budget is the time for all that follows preparation.
+func budget(prepared *prepare.Prepared) time.Duration {
+	if given := prepared.Settings.Budget; given > 0 {
+		return given
+	}
+	return 5 * time.Minute * time.Duration(max(len(prepared.Lineup.Targets), 2))
+}
+
+// run gathers and judges the evidence, and does so once more if prepared files were altered meanwhile.
+func run(
+	ctx context.Context, settings *config.Settings, progress func(report.Progress), resolve resolver,
+) (*report.Report, *measure.Meter) {
+	attempt := func(rec *record, earlier []prepare.Alteration) []prepare.Alteration {
+		defer rec.close()
+		err := gather(ctx, rec, resolve)
+		damage := rec.damage(ctx, err, earlier)
+		if len(damage) > 0 {
+			r := rec.report
+			r.Workloads, r.Profiles, r.Explanations, r.Advice = nil, nil, nil, nil
+			err = fmt.Errorf("%v was altered while it was in use, also after a fresh start; "+
+				"nothing else may write to %s during a run", damage[0], settings.CacheDir)
+		}
+		rec.conclude(ctx, err)
+		return damage
+	}
+	rec := newRecord(settings, progress)
+	if damage := attempt(rec, nil); len(damage) > 0 {
+		started := rec.report.Run.Started
+		rec = newRecord(settings, progress)
+		rec.report.Run.Started = started
+		rec.report.Note(fmt.Sprintf("The run was made again from fresh files, since %v was altered while it was in use.", damage[0]))
+		attempt(rec, damage)
+	}
+	return rec.report, rec.meter
+}
+
+// list takes a run as far as its plan, and runs no workload.
+func list(ctx context.Context, rec *record, resolve resolver) (*survey.Plan, error) {
+	prepared, err := getReady(ctx, rec, resolve)
+	var plan *survey.Plan
+	if err == nil {
+		rec.phase("scouting")
+		plan, err = survey.List(ctx, prepared, measure.NewMeter(measure.Julia{}, prepared.Seed, 0))
+	}
+	if err == nil {
+		rec.follow(plan)
+	}
+	if rec.failing(err) && rec.workspace != nil {
+		if corrupt := rec.workspace.DropCorruptCode(); corrupt != nil {
+			return nil, fmt.Errorf("%v was corrupt and has been removed; try again", corrupt[0])
+		}
+	}
+	return plan, err
 }
 
 // Plan lists what [Run] would do. It loads the suites and runs no workload.
 func Plan(ctx context.Context, settings *config.Settings, progress func(report.Progress)) (*report.Plan, error) {
-	lab := NewLab(settings, progress)
-	defer lab.Close()
-	err := lab.Resolve(ctx)
-	if err == nil {
-		err = lab.skipIgnored(ctx)
-	}
-	if err == nil {
-		err = lab.List(ctx)
-	}
-	r := lab.Report
-	if reason, ok := errors.AsType[nothingToCompare](err); ok {
-		r.Notes = append(r.Notes, "Nothing would be measured: "+string(reason))
+	rec := newRecord(settings, progress)
+	defer rec.close()
+	_, err := list(ctx, rec, resolveChange)
+	r := rec.update()
+	if reason, ok := errors.AsType[lineup.NothingToCompare](err); ok {
+		r.Note("Nothing would be measured: " + string(reason))
 	} else if err != nil {
 		return nil, err
 	}
@@ -80,46 +183,7 @@ func Plan(ctx context.Context, settings *config.Settings, progress func(report.P
 	return plan, nil
 }
 
-// List prepares the resolved targets and finds their workloads, running none.
-func (l *Lab) List(ctx context.Context) error {
-	if err := l.Prepare(ctx); err != nil {
-		return err
-	}
-	err := l.Survey(ctx, false)
-	if l.failing() {
-		if corrupt := l.dropCorruptCode(); corrupt != nil {
-			return fmt.Errorf("%v was corrupt and has been removed; try again", corrupt[0])
-		}
-	}
-	return err
-}
-
-// nothingToCompare ends a run early as not_compared, and is the reason.
-type nothingToCompare string
-
-func (reason nothingToCompare) Error() string { return string(reason) }
-
-// conclude judges whatever the lab has gathered, given how its work ended.
-func (l *Lab) conclude(ctx context.Context, err error) {
-	r := l.Report
-	l.phase("")
-	r.Run.Seconds = time.Since(r.Run.Started).Seconds()
-	reason, idle := errors.AsType[nothingToCompare](err)
-	switch {
-	case ctx.Err() != nil:
-		Cancel(r)
-	case idle:
-		r.Reason = string(reason)
-	case err != nil:
-		r.Verdict, r.Reason = report.VerdictError, err.Error()
-	}
-	l.excuseStarved()
-	if policy.Judge(r); r.Verdict == report.VerdictNotCompared && r.Reason == "" {
-		r.Reason = l.whyNotCompared()
-	}
-}
-
 // Cancel marks a report as that of a run which was interrupted.
 func Cancel(r *report.Report) {
-	r.Verdict, r.Reason = report.VerdictCancelled, "the run was interrupted"
+	r.Verdict, r.Reason, r.NothingSettled = report.VerdictCancelled, "the run was interrupted", false
 }

@@ -50,8 +50,8 @@ func TestProviders(t *testing.T) {
 		{Workload: "db", Metric: "db.queries", Status: report.StatusImproved, Gated: true},
 		{Workload: "dropped", Metric: "a.shown", Status: report.StatusUnavailable, Gated: true, Reason: "does not report db.queries"},
 		{Workload: "garbled", Metric: "db.queries", Status: report.StatusFailed, Gated: true, Reason: "result cannot be used"},
-		{Workload: "missing", Metric: "time", Status: report.StatusFailed, Gated: true, Reason: "exit status 3): no figures"},
-		{Workload: "silent", Metric: "time", Status: report.StatusFailed, Gated: true, Reason: "wrote no file"},
+		{Workload: "missing", Metric: "db.queries", Status: report.StatusUnavailable, Gated: true, Reason: "exit status 3): no figures"},
+		{Workload: "silent", Metric: "db.queries", Status: report.StatusUnavailable, Gated: true, Reason: "wrote no file"},
 	} {
 		if got := rowOf(t, r, want.Workload, want.Metric); got.Status != want.Status || got.Gated != want.Gated || !strings.Contains(got.Reason, want.Reason) {
 			t.Errorf("got %+v\nwant %+v", got, want)

@@ -72,16 +72,15 @@ func TestGroupCatchesWhatEachNeighbourLetsThrough(t *testing.T) {
 // lineup writes the targets, then each pairing: "<" gates, "~" is only shown and "!" marks what is unavailable.
 func lineup(t *testing.T, s *config.Settings) string {
 	t.Helper()
-	lab := gate.NewLab(s, nil)
-	defer lab.Close()
-	if err := lab.Resolve(t.Context()); err != nil {
+	l, err := gate.Resolve(t.Context(), s)
+	if err != nil {
 		return err.Error()
 	}
 	var targets, pairings []string
-	for _, target := range lab.Report.Targets {
+	for _, target := range l.InOrder() {
 		targets = append(targets, target.Label+map[bool]string{true: "!"}[target.Problem != nil])
 	}
-	for _, p := range lab.Report.Pairings {
+	for _, p := range l.Pairings {
 		sign := map[bool]string{true: "<", false: "~"}[p.Gated]
 		pairings = append(pairings, strings.TrimSuffix(strings.Join(p.Baselines, "+")+sign+p.Candidate+":"+p.Workload, ":"))
 	}

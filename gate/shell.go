@@ -1,12 +1,18 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/internal/lineup"
+	"github.com/perfgate-jl/perfgate/gate/internal/prepare"
+	"github.com/perfgate-jl/perfgate/gate/internal/survey"
+	"github.com/perfgate-jl/perfgate/gate/measure"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/suite"
 	"github.com/perfgate-jl/perfgate/gate/worker"
@@ -21,88 +27,95 @@ const (
 // namesShown bounds the workloads that an error lists.
 const namesShown = 10
 
-// Shell prepares one target as a run would, and says how to open Julia there.
+// Shell prepares one target as a run would, and calls open with how to start Julia there.
 // name is a workload's, or a pattern for one, and may be empty.
-func (l *Lab) Shell(ctx context.Context, side, name string) (worker.Site, worker.Shell, error) {
-	st, task, err := l.findStand(ctx, side, name)
+func Shell(
+	ctx context.Context, settings *config.Settings, progress func(report.Progress), side, name string,
+	open func(worker.Site, worker.Shell) error,
+) error {
+	rec := newRecord(settings, progress)
+	defer rec.close()
+	var label string
+	plan, err := list(ctx, rec, func(ctx context.Context, w *prepare.Workspace) (*lineup.Lineup, error) {
+		// A first commit has no baseline, and its candidate can be opened all the same.
+		l, err := resolve(ctx, w)
+		if _, alone := errors.AsType[lineup.NothingToCompare](err); err != nil && (!alone || side != SideCandidate) {
+			return l, err
+		}
+		label, err = findSide(l, side)
+		// The other targets still count, since their bounds decide the versions of dependencies.
+		l.Pairings = nil
+		return l, err
+	})
 	if err != nil {
-		return worker.Site{}, worker.Shell{}, err
+		return err
 	}
-	env := st.site.Env
+	site, task, err := findSite(rec.prepared, plan, label, name)
+	if err != nil {
+		return err
+	}
+	env := site.Env
 	shell := worker.Shell{
-		Seed: l.Report.Run.Seed,
+		Seed: rec.report.Run.Seed,
 		Title: fmt.Sprintf("%s at %s, on Julia %s. Its files are a copy, in %s; edits there are not kept.",
-			env.Package, st.side.label(), env.Julia.Version, env.Dir),
+			env.Package, label, env.Julia.Version, env.Dir),
 	}
 	if task != nil && task.Declare != nil {
 		shell.Declare, shell.ID = task.Declare, task.ID
 		shell.Title += "\nThe workload " + task.Name + " is ready:"
 	}
-	return st.site, shell, nil
+	return open(site, shell)
 }
 
-func (l *Lab) findStand(ctx context.Context, side, name string) (*stand, *suite.Task, error) {
-	// A first commit has no baseline, and its candidate can be opened all the same.
-	err := l.Resolve(ctx)
-	if _, alone := errors.AsType[nothingToCompare](err); err != nil && (!alone || side != SideCandidate) {
-		return nil, nil, err
-	}
-	s, err := l.findSide(side)
-	if err != nil {
-		return nil, nil, err
-	}
-	// The other targets still count, since their bounds decide the versions of dependencies.
-	l.Report.Pairings = nil
-	if err := l.List(ctx); err != nil {
-		return nil, nil, err
-	}
-	id, err := l.findWorkload(name)
-	if err != nil {
-		return nil, nil, err
-	}
-	problem := l.Report.Target(s.label()).Problem
-	for _, ps := range l.suites {
-		at := slices.IndexFunc(ps.stands, func(st *stand) bool { return st.side == s })
-		declared := ps.declared()
-		if at < 0 || id != "" && declared[0][id] == nil {
-			continue
+// findSite returns where a target runs the workload of that name. With no name, the task is nil.
+func findSite(prepared *prepare.Prepared, plan *survey.Plan, label, name string) (worker.Site, *suite.Task, error) {
+	problem := prepared.Lineup.Target(label).Problem
+	if name == "" {
+		for _, s := range prepared.Suites {
+			for _, site := range s.Sites {
+				if site.Target.Label == label && site.Env.Project != "" {
+					return site, nil, nil
+				} else if site.Target.Label == label {
+					problem = site.Target.Problem
+				}
+			}
 		}
-		st, task := ps.stands[at], declared[at][id]
-		switch {
-		case id == "" && st.site.Env.Project != "", task != nil && task.Problem == nil:
-			return st, task, nil
-		case task != nil:
-			problem = task.Problem
-		case st.problem != nil:
-			problem = st.problem
+	} else {
+		w, err := findWorkload(plan.Workloads, prepared.Lineup.Lead().Label, name)
+		if err != nil {
+			return worker.Site{}, nil, err
+		}
+		if host := measure.Find(plan.Hosts, label, w.ID); host != nil {
+			return host.Site, host.Tasks[w.ID], nil
+		}
+		if own, ok := w.Problems[label]; ok {
+			problem = &own
 		}
 	}
-	if problem == nil {
-		problem = &absent
-	}
-	return nil, nil, fmt.Errorf("%s cannot run it: %s", s.label(), problem.Describe())
+	problem = cmp.Or(problem, &report.Problem{Message: "its suite does not declare the workload"})
+	return worker.Site{}, nil, fmt.Errorf("%s cannot run it: %s", label, problem.Describe())
 }
 
-func (l *Lab) findSide(name string) (*side, error) {
+func findSide(l *lineup.Lineup, name string) (string, error) {
 	labels := []string{SideCandidate, SideBaseline}
-	for _, s := range l.sides {
-		if name == s.label() || name == SideCandidate {
-			return s, nil
+	for _, t := range l.Targets {
+		if name == t.Label || name == SideCandidate {
+			return t.Label, nil
 		}
-		labels = append(labels, s.label())
+		labels = append(labels, t.Label)
 	}
-	for _, p := range slices.Backward(l.Report.Pairings) {
-		if s := l.side(p.Baselines[len(p.Baselines)-1]); name == SideBaseline && s != nil && (p.Gated || l.identical(s.label(), p.Candidate)) {
-			return s, nil
+	for _, p := range slices.Backward(l.Pairings) {
+		if last := p.Baselines[len(p.Baselines)-1]; name == SideBaseline && (p.Gated || l.Identical(last, p.Candidate)) {
+			return last, nil
 		}
 	}
-	return nil, fmt.Errorf("the run has no side %q; it has %s", name, strings.Join(labels, ", "))
+	return "", fmt.Errorf("the run has no side %q; it has %s", name, strings.Join(labels, ", "))
 }
 
-// findWorkload returns the ID of the one workload that a name stands for. With no name it is empty.
-func (l *Lab) findWorkload(name string) (string, error) {
+// findWorkload returns the one workload that a name stands for.
+func findWorkload(workloads []report.Workload, lead, name string) (*report.Workload, error) {
 	var exact, matching []report.Workload
-	for _, w := range l.Report.Workloads {
+	for _, w := range workloads {
 		if w.Kind != report.KindLatency && (w.Name == name || w.ID == name) {
 			exact = append(exact, w)
 		} else if w.Kind != report.KindLatency && report.Match(name, w.Name) {
@@ -113,17 +126,15 @@ func (l *Lab) findWorkload(name string) (string, error) {
 		matching = exact
 	}
 	switch {
-	case name == "":
-		return "", nil
 	case len(matching) == 1:
-		return matching[0].ID, nil
+		return &matching[0], nil
 	case len(matching) == 0:
-		for _, ps := range l.suites {
-			if problem := ps.stands[0].problem; problem != nil {
-				return "", fmt.Errorf("%s cannot be loaded: %s", ps.Entry, problem.Describe())
+		for _, w := range workloads {
+			if problem := w.Problems[lead]; problem.Step != "" && problem.Step != report.StepRun {
+				return nil, fmt.Errorf("%s cannot be loaded: %s", w.Name, problem.Describe())
 			}
 		}
-		return "", fmt.Errorf("no workload is called %q; `perfgate plan` lists them", name)
+		return nil, fmt.Errorf("no workload is called %q; `perfgate plan` lists them", name)
 	}
 	var choices []string
 	for _, w := range matching[:min(len(matching), namesShown)] {
@@ -132,5 +143,5 @@ func (l *Lab) findWorkload(name string) (string, error) {
 		}
 		choices = append(choices, w.Name)
 	}
-	return "", fmt.Errorf("%q stands for %d workloads; name one, such as %s", name, len(matching), strings.Join(choices, ", "))
+	return nil, fmt.Errorf("%q stands for %d workloads; name one, such as %s", name, len(matching), strings.Join(choices, ", "))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/measure"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/suite"
+	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
 // recording is the profile of one workload on one target, or why there is none.
@@ -21,60 +22,58 @@ type recording struct {
 }
 
 // recordStacks profiles, on every target, the workloads whose declaration asks for it. It never alters a verdict.
-func (l *Lab) recordStacks(ctx context.Context) {
-	var posts []*measure.Post
+func recordStacks(ctx context.Context, rec *record, all []*measure.Host) {
+	var hosts []*measure.Host
 	var recordings [][]recording
-	for _, group := range l.Groups {
-		for _, post := range group.Posts {
-			if wanted := l.wantedStacks(post); wanted != nil {
-				posts, recordings = append(posts, post), append(recordings, wanted)
-			}
+	for _, host := range all {
+		if wanted := wantedStacks(rec.report, host); wanted != nil {
+			hosts, recordings = append(hosts, host), append(recordings, wanted)
 		}
 	}
-	if posts == nil {
+	if hosts == nil {
 		return
 	}
-	l.phase("profiling")
+	rec.phase("profiling")
 	var workers errgroup.Group
-	workers.SetLimit(l.bench.Slots())
-	for i, post := range posts {
-		workers.Go(func() error { l.record(ctx, post, recordings[i]); return nil })
+	workers.SetLimit(worker.Cores())
+	for i, host := range hosts {
+		workers.Go(func() error { recordAll(ctx, host, rec.report.Run.Seed, recordings[i]); return nil })
 	}
 	_ = workers.Wait()
-	for i, post := range posts {
+	for i, host := range hosts {
 		for _, r := range recordings[i] {
 			if r.err != nil {
-				r.workload.Note(fmt.Sprintf("No stacks were recorded on %s: %v.", post.Target.Label, r.err))
+				r.workload.Note(fmt.Sprintf("No stacks were recorded on %s: %v.", host.Label(), r.err))
 			} else if len(r.profile.Stacks) > 0 {
-				l.Report.Profiles = append(l.Report.Profiles, r.profile)
+				rec.report.Profiles = append(rec.report.Profiles, r.profile)
 			}
 		}
 	}
 }
 
-func (l *Lab) wantedStacks(post *measure.Post) []recording {
+func wantedStacks(r *report.Report, host *measure.Host) []recording {
 	var wanted []recording
-	for i := range l.Report.Workloads {
-		w, label := &l.Report.Workloads[i], post.Target.Label
+	for i := range r.Workloads {
+		w, label := &r.Workloads[i], host.Label()
 		ran := slices.ContainsFunc(w.Rounds, func(r report.Round) bool { return r.Readings[label] != nil })
-		if task := post.Tasks[w.ID]; task != nil && task.Stacks != "" && ran {
+		if task := host.Tasks[w.ID]; task != nil && task.Stacks != "" && task.ID == w.ID && ran {
 			wanted = append(wanted, recording{workload: w})
 		}
 	}
 	return wanted
 }
 
-func (l *Lab) record(ctx context.Context, post *measure.Post, recordings []recording) {
+func recordAll(ctx context.Context, host *measure.Host, seed uint32, recordings []recording) {
 	var session *suite.Session
 	for i := range recordings {
 		r := &recordings[i]
 		if session == nil || !session.Alive() {
-			if session, r.err = suite.Open(ctx, post.Site, l.Report.Run.Seed); r.err != nil {
+			if session, r.err = suite.Open(ctx, host.Site, seed); r.err != nil {
 				continue
 			}
 			defer session.Close()
 		}
-		task := post.Tasks[r.workload.ID]
+		task := host.Tasks[r.workload.ID]
 		r.profile, r.err = diagnose.Profile(ctx, session, task, task.Stacks, task.StacksFor)
 	}
 }

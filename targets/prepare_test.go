@@ -116,9 +116,9 @@ func TestBuildScripts(t *testing.T) {
 	sides := must(s.Prepare(t.Context(), benchmark, s.sides("working-tree", "HEAD")))(t)
 	equal(t, "problem", sides[0].Problem, &report.Problem{
 		Cause: report.CauseThrew, Message: "deps/build.jl failed: no compiler",
-		Location: &report.Location{File: "deps/build.jl", Line: 2}, Log: "logs/build-working-tree.log",
+		Location: &report.Location{File: "deps/build.jl", Line: 2}, Log: "logs/build-working-tree.perfgate.log",
 	})
-	mentions(t, contents(t, logs)["build-working-tree.log"], "no compiler", "Stacktrace")
+	mentions(t, contents(t, logs)["build-working-tree.perfgate.log"], "no compiler", "Stacktrace")
 	prints(t, sides[1], "import Demo; print(Demo.BUILT)", "42")
 }
 

@@ -65,7 +65,7 @@ func (v *advisorImplementVerb) Run(ctx context.Context, c *console) error {
 	}
 	var proposal *advisor.Proposal
 	out := proposalFolder(settings)
-	ended := c.deliver(out, func() (r *report.Report, err error) {
+	ended := c.deliver(out, func(*deliver.Folder) (r *report.Report, err error) {
 		fmt.Fprintf(c.Stderr, "Giving a copy of the working tree to %s.\n%s", agent.Destination(), agent.Caveat())
 		proposal, err = agent.Implement(ctx, advisor.Job{
 			Package: settings.Repo, Advice: advice,

@@ -7,6 +7,7 @@ import (
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 
+	"github.com/perfgate-jl/perfgate/gate/advisor"
 	"github.com/perfgate-jl/perfgate/gate/config"
 )
 
@@ -46,6 +47,13 @@ func (c *console) Settings() (*config.Settings, error) {
 	settings.Version = c.Version
 	if err := settings.LoadFile(); err != nil {
 		return nil, err
+	}
+	if settings.AdvisorConfig != "" {
+		configured, err := advisor.Load(settings.AdvisorConfig)
+		if err != nil {
+			return nil, err
+		}
+		settings.Withheld = []string{configured.KeyVariable()}
 	}
 	return settings, nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"github.com/perfgate-jl/perfgate/gate/deliver"
 	"github.com/perfgate-jl/perfgate/gate/policy"
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
@@ -32,5 +33,5 @@ func (v *mergeVerb) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	return c.deliver(v.Out, func() (*report.Report, error) { return whole, nil })
+	return c.deliver(v.Out, func(*deliver.Folder) (*report.Report, error) { return whole, nil })
 }

@@ -28,10 +28,10 @@ func (*runVerb) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	return c.deliver(settings.Out, func() (*report.Report, error) {
+	return c.deliver(settings.Out, func(folder *deliver.Folder) (*report.Report, error) {
 		progress := render.NewProgress(c.Stderr, c.Interactive)
 		defer progress.Close()
-		r := gate.Run(ctx, settings, progress.Update)
+		r := gate.Run(ctx, settings, folder.Saving(progress.Update))
 		if settings.AdvisorConfig == "" || len(r.Advice) == 0 || ctx.Err() != nil {
 			return r, nil
 		}
@@ -48,13 +48,13 @@ func (*runVerb) Run(ctx context.Context, c *console) error {
 
 // deliver claims the report folder, makes a report, prints it and writes it
 // there. The exit status follows the verdict.
-func (c *console) deliver(out string, produce func() (*report.Report, error)) (err error) {
+func (c *console) deliver(out string, produce func(*deliver.Folder) (*report.Report, error)) (err error) {
 	folder, err := deliver.Open(out)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = folder.Close() }()
-	r, err := produce()
+	r, err := produce(folder)
 	if r == nil {
 		return err
 	}

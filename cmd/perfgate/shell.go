@@ -3,11 +3,13 @@ package main
 import (
 	"context"
 	"os/signal"
+	"sync"
 	"syscall"
 
 	"github.com/perfgate-jl/perfgate/gate"
 	"github.com/perfgate-jl/perfgate/gate/config"
 	"github.com/perfgate-jl/perfgate/gate/deliver"
+	"github.com/perfgate-jl/perfgate/gate/worker"
 	"github.com/perfgate-jl/perfgate/render"
 )
 
@@ -44,21 +46,22 @@ func (v *shellVerb) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	progress := render.NewProgress(c.Stderr, c.Interactive)
-	lab := gate.NewLab(settings, progress.Update)
-	defer lab.Close()
-	spec, shell, err := lab.Shell(ctx, v.Side, v.Workload)
-	progress.Close()
 	// Only preparing writes logs, so another shell can be opened beside this one.
-	if _ = folder.Close(); err != nil {
-		return err
-	}
-	// From here an interrupt is for Julia, which gets it from the terminal too.
-	session, stop := signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	shell.Eval, shell.Stdin, shell.Stdout, shell.Stderr = v.Eval, c.Stdin, c.Stdout, c.Stderr
-	status, err := spec.Shell(session, shell)
-	if err != nil {
-		return err
-	}
-	return exit(status)
+	prepared := sync.OnceFunc(func() {
+		progress.Close()
+		_ = folder.Close()
+	})
+	defer prepared()
+	return gate.Shell(ctx, settings, progress.Update, v.Side, v.Workload, func(site worker.Site, shell worker.Shell) error {
+		prepared()
+		// From here an interrupt is for Julia, which gets it from the terminal too.
+		session, stop := signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		shell.Eval, shell.Stdin, shell.Stdout, shell.Stderr = v.Eval, c.Stdin, c.Stdout, c.Stderr
+		status, err := site.Shell(session, shell)
+		if err != nil {
+			return err
+		}
+		return exit(status)
+	})
 }

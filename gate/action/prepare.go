@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/perfgate-jl/perfgate/gate"
 	"github.com/perfgate-jl/perfgate/gate/config"
 	"github.com/perfgate-jl/perfgate/gate/github"
+	"github.com/perfgate-jl/perfgate/gate/internal/lineup"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/targets"
 )
@@ -137,7 +137,7 @@ func (s *Step) plan(ctx context.Context, j *job, store *targets.Store) error {
 	s.chooseTargets(ctx, j, store, c, settings)
 	others := len(settings.Baseline)+len(settings.Candidate)+len(j.References)+len(settings.Comparisons) > 0 ||
 		settings.Profile != "" || settings.BaselineJulia != ""
-	if !others && gate.OnlyIgnored(settings, changed, store.Subdir()) {
+	if !others && lineup.OnlyIgnored(settings, changed, store.Subdir()) {
 		return nil
 	}
 	s.setOutput("install-julia", s.juliaToInstall(ctx, settings))

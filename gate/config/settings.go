@@ -50,6 +50,10 @@ type Settings struct {
 	Remote string
 	// Version is that of perfgate.
 	Version string
+	// Withheld names further variables to keep from Julia, such as an advisor's key.
+	Withheld []string
+	// MinWorkers is the fewest workers a side that every gated row gets.
+	MinWorkers int
 	// Notes are copied to the report.
 	Notes []string
 

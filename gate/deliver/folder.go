@@ -142,6 +142,17 @@ func (f *Folder) Checkpoint(r *report.Report) error {
 	return err
 }
 
+// Saving returns a receiver of progress that also saves the evidence so far, so that a run which is killed loses little.
+func (f *Folder) Saving(show func(report.Progress)) func(report.Progress) {
+	return func(p report.Progress) {
+		if p.Evidence != nil {
+			// If the folder takes no more, writing the report will say so.
+			_ = f.Checkpoint(p.Evidence)
+		}
+		show(p)
+	}
+}
+
 // Put records files as ours and then writes them. One that was edited is set aside first.
 func (f *Folder) Put(contents map[string][]byte) error {
 	names := slices.Sorted(maps.Keys(contents))

@@ -97,12 +97,12 @@ func TestSecondRunRemovesOnlyWhatTheFirstWrote(t *testing.T) {
 	mine := map[string]string{"notes.txt": "a", "plots/mine.svg": "b", "logs/server.log": "c"}
 	used, fresh := t.TempDir(), t.TempDir()
 	testkit.WriteFiles(t, used, mine)
-	runInto(t, used, slowReport(1), map[string]string{"logs/worker.log": "first", "logs/other.log": "first"})
+	runInto(t, used, slowReport(1), map[string]string{"logs/worker.perfgate.log": "first", "logs/other.perfgate.log": "first"})
 	later := map[string]string{"logs/later.log": "d"}
 	testkit.WriteFiles(t, used, later)
-	runInto(t, used, emptyReport(), map[string]string{"logs/worker.log": "second"})
+	runInto(t, used, emptyReport(), map[string]string{"logs/worker.perfgate.log": "second"})
 
-	runInto(t, fresh, emptyReport(), map[string]string{"logs/worker.log": "second"})
+	runInto(t, fresh, emptyReport(), map[string]string{"logs/worker.perfgate.log": "second"})
 	testkit.WriteFiles(t, fresh, mine)
 	testkit.WriteFiles(t, fresh, later)
 	if diff := cmp.Diff(contents(t, fresh), contents(t, used)); diff != "" {
@@ -139,7 +139,7 @@ func TestEditedFileIsKept(t *testing.T) {
 func TestRenderingTheSameRunAgainChangesNothing(t *testing.T) {
 	for _, downloaded := range []bool{false, true} {
 		dir := t.TempDir()
-		runInto(t, dir, slowReport(1), map[string]string{"logs/worker.log": "output"})
+		runInto(t, dir, slowReport(1), map[string]string{"logs/worker.perfgate.log": "output"})
 		want := contents(t, dir)
 		if downloaded {
 			check(t, os.RemoveAll(filepath.Join(dir, ".perfgate-state")))
@@ -153,7 +153,7 @@ func TestRenderingTheSameRunAgainChangesNothing(t *testing.T) {
 
 func TestRunThatWritesNothingLeavesTheEarlierReport(t *testing.T) {
 	dir := t.TempDir()
-	runInto(t, dir, slowReport(1), map[string]string{"logs/worker.log": "output"})
+	runInto(t, dir, slowReport(1), map[string]string{"logs/worker.perfgate.log": "output"})
 	want := contents(t, dir)
 	folder, err := deliver.Open(dir)
 	check(t, err)
@@ -167,13 +167,13 @@ func TestOneRunAtATime(t *testing.T) {
 	dir := t.TempDir()
 	first, err := deliver.Open(dir)
 	check(t, err)
-	testkit.WriteFiles(t, dir, map[string]string{"logs/worker.log": "output"})
+	testkit.WriteFiles(t, dir, map[string]string{"logs/worker.perfgate.log": "output"})
 	if _, err := deliver.Open(dir); err == nil || !strings.Contains(err.Error(), "another perfgate run") {
 		t.Errorf("second run: %v", err)
 	}
 	check(t, first.Write(slowReport(1)))
 	check(t, first.Close())
-	if contents(t, dir)["logs/worker.log"] != "output" {
+	if contents(t, dir)["logs/worker.perfgate.log"] != "output" {
 		t.Error("the refused run removed the first one's log")
 	}
 	runInto(t, dir, slowReport(2), nil)
@@ -181,10 +181,10 @@ func TestOneRunAtATime(t *testing.T) {
 
 func TestLeftoversOfAKilledRunAreRemoved(t *testing.T) {
 	live, killed, fresh := t.TempDir(), t.TempDir(), t.TempDir()
-	runInto(t, live, slowReport(1), map[string]string{"logs/first.log": "x"})
+	runInto(t, live, slowReport(1), map[string]string{"logs/first.perfgate.log": "x"})
 	folder, err := deliver.Open(live)
 	check(t, err)
-	testkit.WriteFiles(t, live, map[string]string{"logs/second.log": "x", ".perfgate-draft-1": "{", "plots/.perfgate-draft-2": "<"})
+	testkit.WriteFiles(t, live, map[string]string{"logs/second.perfgate.log": "x", ".perfgate-draft-1": "{", "plots/.perfgate-draft-2": "<"})
 	check(t, os.CopyFS(killed, os.DirFS(live)))
 	check(t, folder.Close())
 
@@ -229,10 +229,10 @@ func TestFailedWriteLeavesNoEarlierVerdict(t *testing.T) {
 
 func TestCheckpointSurvivesAKill(t *testing.T) {
 	live, killed := t.TempDir(), t.TempDir()
-	runInto(t, live, emptyReport(), map[string]string{"logs/first.log": "x"})
+	runInto(t, live, emptyReport(), map[string]string{"logs/first.perfgate.log": "x"})
 	folder, err := deliver.Open(live)
 	check(t, err)
-	testkit.WriteFiles(t, live, map[string]string{"logs/second.log": "x"})
+	testkit.WriteFiles(t, live, map[string]string{"logs/second.perfgate.log": "x"})
 	partial := slowReport(2)
 	partial.Verdict = report.VerdictCancelled
 	check(t, folder.Checkpoint(partial))
@@ -247,7 +247,7 @@ func TestCheckpointSurvivesAKill(t *testing.T) {
 		t.Errorf("the folder holds %d files and the verdict %s", len(left), saved.Verdict)
 	}
 	runInto(t, killed, saved, nil)
-	if left = contents(t, killed); left["logs/second.log"] == "" || left[deliver.HTMLFile] == "" {
+	if left = contents(t, killed); left["logs/second.perfgate.log"] == "" || left[deliver.HTMLFile] == "" {
 		t.Error("rendering the saved run in place did not give a whole report with its log")
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
 	"github.com/perfgate-jl/perfgate/gate/files"
@@ -116,7 +117,7 @@ func logsIn(dir string) []string {
 func (f *Folder) ownLogs() []string {
 	return slices.DeleteFunc(logsIn(f.dir), func(name string) bool {
 		if f.own.Running {
-			return slices.Contains(f.own.OtherLogs, name)
+			return slices.Contains(f.own.OtherLogs, name) || !strings.HasSuffix(name, report.LogSuffix)
 		}
 		return !slices.Contains(f.own.Logs, name)
 	})

@@ -1,138 +1,176 @@
 package measure
 
+// Anything may kill a process once, so every failure is tried again, in a fresh
+// worker that has the machine to itself and the random numbers of the first.
+
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"maps"
 	"slices"
-	"time"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/suite"
 	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
-// AsProblem separates a workload's own failure from an error that ends the run.
-func AsProblem(err error) (*report.Problem, error) {
-	if problem, ok := errors.AsType[*report.Problem](err); ok {
-		return problem, nil
-	}
-	return nil, err
+func (s step) task() *suite.Task { return s.host.Tasks[s.id] }
+
+// failure is a problem that one worker met, and how to meet it again.
+type failure struct {
+	// problem is nil for a host that is only to try what failed on another.
+	problem *report.Problem
+	seed    uint32
+	// turns are those that the worker took. With none, the workload is scouted.
+	turns []worker.Turn
 }
 
-// take runs one turn. A workload that outlasts its share of the budget, though
-// not its timeout, is unavailable and has not failed.
-func (b *Bench) take(ctx context.Context, session *suite.Session, id string, turn worker.Turn) (worker.Timing, error) {
-	timeout := min(session.Site.Timeout, b.budget/4)
-	timing, err := session.Take(ctx, timeout, id, turn)
-	if problem, _ := AsProblem(err); problem != nil && problem.Cause == report.CauseTimeout && timeout < session.Site.Timeout {
-		problem.Cause = report.CauseUnavailable
-		problem.Message = fmt.Sprintf("it ran for over %v, a quarter of the budget; raise --budget", timeout.Round(time.Millisecond))
+// Scout finds the pace of a workload in a worker that has loaded it. A failure is kept for [Meter.Confirm].
+func (m *Meter) Scout(ctx context.Context, host *Host, w Worker, id string, seed uint32) error {
+	problem, err := m.try(ctx, step{host, id}, w, failure{seed: seed})
+	if problem == nil {
+		return err
 	}
-	return timing, err
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.unconfirmed[host] == nil {
+		m.unconfirmed[host] = map[string]failure{}
+	}
+	m.unconfirmed[host][id] = failure{problem: problem, seed: seed}
+	return nil
 }
 
-func (b *Bench) condemn(id string, post *Post, problem *report.Problem) {
-	condemned := *problem
-	_, condemned.Intermittent = post.paces[id]
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.problems[id] == nil {
-		b.problems[id] = map[string]report.Problem{}
+// Confirm tries again what failed in the hosts' scouts.
+func (m *Meter) Confirm(ctx context.Context, hosts []*Host) error {
+	var errs error
+	for _, host := range hosts {
+		errs = errors.Join(errs, m.confirm(ctx, host, m.unconfirmed[host]))
+		delete(m.unconfirmed, host)
 	}
-	b.problems[id][post.Target.Label] = condemned
+	return errs
 }
 
-// trial is one attempt at a task in a worker that is ready for it.
-func (b *Bench) trial(ctx context.Context, post *Post, session *suite.Session, task *suite.Task, seed uint32) error {
-	if task.Standalone != nil {
-		_, err := task.Standalone(ctx, post.Site, seed)
-		return err
+// try makes one attempt at a workload.
+func (m *Meter) try(ctx context.Context, s step, w Worker, like failure) (*report.Problem, error) {
+	if s.task().Standalone != nil {
+		_, err := m.standalone(ctx, s, like.seed)
+		return report.AsProblem(err, report.StepRun)
 	}
-	if _, err := session.Ready(ctx, task); err != nil {
-		return err
-	}
-	if task.Cold {
-		_, err := b.take(ctx, session, task.ID, worker.Turn{Evals: 1, Samples: 1, Seed: seed})
-		return err
-	}
-	found, err := b.probe(ctx, session, task, seed)
+	err := w.Declare(ctx, s.task())
 	if err == nil {
-		post.paces[task.ID] = found
+		_, err = w.Load(ctx)
+	}
+	if err != nil {
+		return report.AsProblem(err, report.StepSuite)
+	}
+	switch {
+	case like.turns != nil:
+		for i := 0; i < len(like.turns) && err == nil; i++ {
+			turn := like.turns[i]
+			turn.Evals = cmp.Or(s.task().Evals, turn.Evals)
+			_, err = m.take(ctx, s, w, turn)
+		}
+	case s.task().Cold:
+		_, err = m.take(ctx, s, w, worker.Turn{Evals: 1, Samples: 1, Seed: like.seed})
+	default:
+		err = m.probe(ctx, s, w, like.seed)
+	}
+	return report.AsProblem(err, report.StepRun)
+}
+
+// tryAll makes one attempt at each workload, and calls tried with the result. They
+// share a worker for as long as that lives, has the right seed and is not a test item's.
+func (m *Meter) tryAll(ctx context.Context, host *Host, like map[string]failure, tried func(string, *report.Problem)) error {
+	var w Worker
+	var seed uint32
+	stop := func() {
+		if w != nil {
+			w.Close()
+			w = nil
+		}
+	}
+	defer stop()
+	for _, id := range slices.Sorted(maps.Keys(like)) {
+		s := step{host, id}
+		if w != nil && (!w.Alive() || seed != like[id].seed || s.task().Cold) {
+			stop()
+		}
+		if w == nil && s.task().Standalone == nil {
+			var err error
+			seed = like[id].seed
+			if w, err = m.machine.Start(ctx, m.Timed(ctx, host), seed); err != nil {
+				return err
+			}
+		}
+		problem, err := m.try(ctx, s, w, like[id])
+		if err != nil {
+			return err
+		}
+		tried(id, problem)
+	}
+	return nil
+}
+
+// confirm tries workloads until each has passed, or has failed in two workers.
+func (m *Meter) confirm(ctx context.Context, host *Host, open map[string]failure) (err error) {
+	settle := func(id string, problem report.Problem, retry report.Retry) {
+		problem.Retry = retry
+		m.problems[step{host, id}] = problem
+		delete(open, id)
+	}
+	for len(open) > 0 && err == nil {
+		for id, f := range open {
+			_, flaky := m.flaky[id]
+			switch {
+			case f.problem != nil && !f.problem.Cause.Broken():
+				settle(id, *f.problem, "")
+			case f.problem != nil && flaky:
+				settle(id, *f.problem, report.RetryPassed)
+			}
+		}
+		err = m.tryAll(ctx, host, maps.Clone(open), func(id string, problem *report.Problem) {
+			switch first := open[id]; {
+			case problem == nil && first.problem != nil:
+				m.flaky[id] = *first.problem
+				delete(open, id)
+			case problem == nil:
+				delete(open, id)
+			case first.problem != nil:
+				settle(id, *problem, "")
+			default:
+				first.problem = problem
+				open[id] = first
+			}
+		})
+	}
+	for id, f := range open {
+		if f.problem != nil && OutOfBudget(ctx) {
+			settle(id, *f.problem, report.RetryNotRun)
+		}
 	}
 	return err
 }
 
-// attempt tries the tasks in order, in session or else a fresh worker, and in
-// another whenever one dies. It returns the failures and the last worker, which may be nil.
-func (b *Bench) attempt(ctx context.Context, post *Post, session *suite.Session, tasks []*suite.Task, seed uint32,
-) (failures map[string]*report.Problem, last *suite.Session, err error) {
-	failures = map[string]*report.Problem{}
-	for _, task := range tasks {
-		if session != nil && !session.Alive() {
-			session.Close()
-			session = nil
+// Record moves the confirmed failures into the workloads.
+func (m *Meter) Record(workloads map[string]*report.Workload) {
+	for s, problem := range m.problems {
+		w, label := workloads[s.id], s.host.Label()
+		if w == nil {
+			continue
 		}
-		if session == nil {
-			if session, err = suite.Open(ctx, post.Site, seed); err != nil {
-				return failures, nil, err
-			}
+		_, paced := s.host.paces[s.id]
+		measured := slices.ContainsFunc(w.Rounds, func(r report.Round) bool { return r.Readings[label] != nil })
+		// One silence at the very end of the budget is no reason to set measurements aside.
+		if measured && problem.Cause == report.CauseTimeout && problem.Retry == report.RetryNotRun {
+			w.Note("On " + label + " it once gave " + problem.Message + ", and the budget left no time to try again.")
+			continue
 		}
-		problem, err := AsProblem(b.trial(ctx, post, session, task, seed))
-		if err != nil {
-			return failures, session, err
-		}
-		if problem != nil {
-			failures[task.ID] = problem
-		}
+		problem.Intermittent = paced || measured
+		w.SetProblem(label, m.Dated(problem, s.host, s.id))
 	}
-	return failures, session, nil
-}
-
-// retry gives tasks a worker with the machine to itself. One that has now
-// failed in two workers is condemned; failed holds those that have in one.
-func (b *Bench) retry(ctx context.Context, post *Post, tasks []*suite.Task, failed map[string]*report.Problem, seed uint32) error {
-	var again []*suite.Task
-	for _, task := range tasks {
-		if first := failed[task.ID]; first != nil && !first.Cause.Broken() {
-			b.condemn(task.ID, post, first)
-		} else {
-			again = append(again, task)
-		}
-	}
-	failures, session, err := b.attempt(ctx, post, nil, again, seed)
-	if session != nil {
-		session.Close()
-	}
-	var third []*suite.Task
-	for _, task := range again {
-		switch first, second := failed[task.ID], failures[task.ID]; {
-		case first != nil && second != nil:
-			b.condemn(task.ID, post, second)
-		case first != nil && err == nil:
-			b.delicate[task.ID] = first
-		case second != nil:
-			third = append(third, task)
-		}
-	}
-	if err != nil || len(third) == 0 {
-		return err
-	}
-	return b.retry(ctx, post, third, failures, seed)
-}
-
-// record copies the confirmed failures into the report's workloads.
-func (b *Bench) record(workloads map[string]*report.Workload) {
-	for id, problems := range b.problems {
-		for label, problem := range problems {
-			if w := workloads[id]; w != nil {
-				problem.Intermittent = problem.Intermittent ||
-					slices.ContainsFunc(w.Rounds, func(r report.Round) bool { return r.Readings[label] != nil })
-				w.SetProblem(label, problem)
-			}
-		}
-	}
-	for id, problem := range b.delicate {
+	clear(m.problems)
+	for id, problem := range m.flaky {
 		if w := workloads[id]; w != nil {
 			w.Note("It failed in one worker and not in the next: " + problem.Message)
 		}

@@ -1,13 +1,13 @@
 // Package measure decides who runs what, and when. Scouts first find each
-// workload's pace; then rounds of fresh workers take turns at the workloads
-// that the policy has not settled.
+// workload's pace; then rounds of fresh workers take turns at the workloads that
+// the policy has not settled. It records what happens, and judges none of it.
 package measure
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,12 +16,52 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
-// Post is one target's part in a group: where its workers start and what they can run.
-type Post struct {
-	worker.Site
-	// Tasks are keyed by workload ID.
+// Worker is what measuring needs of a [suite.Session].
+type Worker interface {
+	Declare(ctx context.Context, task *suite.Task) error
+	Load(ctx context.Context) (worker.Loaded, error)
+	Take(ctx context.Context, timeout time.Duration, id string, turn worker.Turn) (worker.Timing, error)
+	Collect(ctx context.Context, timeout time.Duration, full bool) (worker.Collection, error)
+	KeepMemory(ctx context.Context) (bool, error)
+	Pin(core int) bool
+	Rest()
+	Alive() bool
+	Close()
+}
+
+// Machine starts workers.
+type Machine interface {
+	Start(ctx context.Context, site worker.Site, seed uint32) (Worker, error)
+	// Rebuild returns the site with a new build of its package.
+	Rebuild(ctx context.Context, site worker.Site) (worker.Site, error)
+}
+
+// Julia is the real [Machine].
+type Julia struct{}
+
+// Start implements [Machine].
+func (Julia) Start(ctx context.Context, site worker.Site, seed uint32) (Worker, error) {
+	session, err := suite.Open(ctx, site, seed)
+	if err != nil {
+		return nil, err
+	}
+	return session, nil
+}
+
+// Rebuild implements [Machine].
+func (Julia) Rebuild(ctx context.Context, site worker.Site) (worker.Site, error) {
+	return site.Rebuilt(ctx)
+}
+
+// Host is the part of a plan that one site runs.
+type Host struct {
+	Site worker.Site
+	// Suite names the hosts whose workers can meet in a round.
+	Suite string
+	// Tasks are keyed by workload ID. A task's own ID is what its workers know it by.
 	Tasks map[string]*suite.Task
-	// paces holds what the scout found for each task that takes turns.
+
+	// paces holds what the scout found for each task that repeats.
 	paces map[string]pace
 	// memory is the most bytes that one of its workers has held, and room what all workers may hold.
 	memory, room float64
@@ -30,46 +70,78 @@ type Post struct {
 	started int
 	// overlap is how many more can start on the processor of one, since loading mostly waits.
 	overlap int
+	// builds holds the depots of further builds of its package, and buildsUsed how many each workload has run on.
+	builds     map[int]string
+	buildsUsed map[string]int
+	// needsBuilds is true once loading from source has not worked.
+	needsBuilds bool
 }
 
-// Group is the targets of one format, whose workloads can share workers.
-type Group struct {
-	Posts []*Post
+// NewHost has no tasks yet.
+func NewHost(site worker.Site, suiteName string) *Host {
+	return &Host{
+		Site: site, Suite: suiteName,
+		Tasks: map[string]*suite.Task{}, paces: map[string]pace{},
+		builds: map[int]string{}, buildsUsed: map[string]int{},
+	}
 }
 
-func (g *Group) post(label string) *Post {
-	for _, post := range g.Posts {
-		if post.Target.Label == label {
-			return post
+// Label is that of the host's target.
+func (h *Host) Label() string { return h.Site.Target.Label }
+
+// Evals is the number of evaluations that suits a sample of a workload, or 0 if the scout did not find it.
+func (h *Host) Evals(id string) int { return h.paces[id].evals }
+
+// Holds notes the memory that one of its workers has come to hold.
+func (h *Host) Holds(loaded worker.Loaded) {
+	h.memory, h.room = max(h.memory, loaded.Memory), loaded.Room
+}
+
+// StartsTasks reports whether the scout saw the workload run tasks.
+func (h *Host) StartsTasks(id string) bool { return h.paces[id].tasks }
+
+// Find returns the host on which a target runs a workload, or nil.
+func Find(hosts []*Host, label, id string) *Host {
+	for _, host := range hosts {
+		if host.Label() == label && host.Tasks[id] != nil {
+			return host
 		}
 	}
 	return nil
 }
 
-// ErrBudget is the cause of a context that ended because the run's budget did.
-var ErrBudget = errors.New("the budget ran out")
+// Meter gathers the evidence of one run.
+type Meter struct {
+	// Tick is called now and then during a round, when no evidence is being written. It may be nil.
+	Tick func()
 
-// Bench gathers the evidence of one run.
-type Bench struct {
-	// Progress is told how the run is going. It may be nil.
-	Progress func(report.Progress)
-
-	random *rand.Rand
-	// slots is how many workers can run at once without sharing a processor.
-	slots int
-	// pinned is false when workers have several threads.
-	pinned bool
-	budget time.Duration
+	machine Machine
+	random  *rand.Rand
+	// cores are physical ones, for timing, and processors are all that there are, for starting.
+	cores, processors int
+	budget            time.Duration
+	// idleRounds counts the latest rounds that brought neither evidence nor a confirmed failure.
+	idleRounds int
 
 	mu sync.Mutex
-	// problems holds the confirmed failures, by workload ID and target label.
-	problems map[string]map[string]report.Problem
-	// delicate marks the workloads that failed in company and passed in a second worker.
-	delicate map[string]*report.Problem
-	// costs holds the time of one sample of the workloads that have no pace.
+	// unconfirmed holds the failures that scouts met, and problems the confirmed ones that are not yet recorded.
+	unconfirmed map[*Host]map[string]failure
+	problems    map[step]report.Problem
+	// flaky holds the failure of each workload that then passed in a worker of its own.
+	flaky map[string]report.Problem
+	// longest holds the longest that each step took where it ended, by target label.
+	longest map[stepName]map[string]time.Duration
+	// costs holds the time of one worker's part in a workload that has no pace.
 	costs map[costKey]time.Duration
 	// spent holds the wall time of each workload's turns.
 	spent map[string]time.Duration
+	aids  []report.Aid
+}
+
+// step is a workload on a host.
+type step struct {
+	host *Host
+	id   string
 }
 
 type costKey struct {
@@ -77,37 +149,34 @@ type costKey struct {
 	alone bool
 }
 
-// NewBench starts a run whose workers have that many threads.
-func NewBench(seed uint32, threads int, budget time.Duration) *Bench {
-	return &Bench{
-		random:   rand.New(rand.NewPCG(uint64(seed), 0)),
-		slots:    max(runtime.GOMAXPROCS(0)/threads, 1),
-		pinned:   threads == 1,
-		budget:   budget,
-		problems: map[string]map[string]report.Problem{},
-		delicate: map[string]*report.Problem{},
-		costs:    map[costKey]time.Duration{},
-		spent:    map[string]time.Duration{},
+// NewMeter starts a run.
+func NewMeter(machine Machine, seed uint32, budget time.Duration) *Meter {
+	return &Meter{
+		machine: machine, random: rand.New(rand.NewPCG(uint64(seed), 0)), budget: budget,
+		cores: worker.Cores(), processors: runtime.GOMAXPROCS(0),
+		unconfirmed: map[*Host]map[string]failure{}, problems: map[step]report.Problem{},
+		flaky: map[string]report.Problem{}, longest: map[stepName]map[string]time.Duration{},
+		costs: map[costKey]time.Duration{}, spent: map[string]time.Duration{},
 	}
 }
-
-// Slots is how many workers can run at once without sharing a processor.
-func (b *Bench) Slots() int { return b.slots }
 
 // Cost is the wall time that measuring a workload has taken, less the start of any workers that it shared.
-func (b *Bench) Cost(id string) time.Duration { return b.spent[id] }
+func (m *Meter) Cost(id string) time.Duration { return m.spent[id] }
 
-// Seed draws a seed for workers that must see the same random numbers.
-func (b *Bench) Seed() uint32 { return b.random.Uint32() }
+// slots is how many of a host's workers can be timed at once without sharing a core.
+func (m *Meter) slots(host *Host) int { return max(m.cores/host.Site.Threads, 1) }
 
-func (b *Bench) progress(p report.Progress) {
-	if b.Progress != nil {
-		b.Progress(p)
+// noteAid records that an aid was in use, if it was.
+func (m *Meter) noteAid(aid report.Aid, used bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if used && !slices.Contains(m.aids, aid) {
+		m.aids = append(m.aids, aid)
 	}
 }
 
-// remaining is the time left of the budget.
-func remaining(ctx context.Context) time.Duration {
-	deadline, _ := ctx.Deadline()
-	return time.Until(deadline)
+func (m *Meter) tick() {
+	if m.Tick != nil {
+		m.Tick()
+	}
 }

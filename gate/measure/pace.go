@@ -4,32 +4,31 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"time"
 
-	"github.com/perfgate-jl/perfgate/gate/suite"
+	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
 // Lengths of time in nanoseconds, as workers report them.
 const (
+	// idleTime is about what a call that does nothing takes.
+	idleTime = 2.5
 	// clockCost is about what reading the clock adds to a sample.
 	clockCost = 40.0
 	// sampleTime makes the clock's cost negligible.
 	sampleTime = 10e3
-	// turnTime is short enough for neighbouring turns to meet the same noise.
-	turnTime = 600e3
+	// briefTurn is short enough for neighbouring turns to meet the same noise.
+	briefTurn = 600e3
 	// batchTime bounds preparing the states of one sample.
 	batchTime = 10e6
-	// cycleTime bounds the wait for the garbage collector to run by itself.
-	cycleTime = 80e6
+	// longestBrief is the sample from which brief turns would save no time.
+	longestBrief = 25e6
 	// longTime is an evaluation that needs no warm caches.
 	longTime = 250e6
 )
 
-const (
-	maxEvals = 2000
-	// cycleBytes is enough allocation for a few collections.
-	cycleBytes = 100e6
-)
+const maxEvals = 2000
 
 // pace is how a workload behaves on one target.
 type pace struct {
@@ -41,75 +40,87 @@ type pace struct {
 	compile float64
 	// ready is true when a worker's first evaluation is as quick as its next.
 	ready bool
-	// allocates is true when it makes garbage, and gcShare is the part of its time that goes to collecting that.
-	allocates bool
-	gcShare   float64
-	// cycle is the wall time from one collection to the next, or 0 when it makes little garbage.
-	cycle float64
+	// allocates is true when it makes garbage, and tasks when it runs tasks.
+	allocates, tasks bool
+	// blocks is true when it waits for something, such as a child process, which must be free to use any core.
+	blocks bool
 }
 
 func fit(room, each float64) int { return int(max(math.Round(room/each), 1)) }
 
 // probe runs a task until its pace is known.
-func (b *Bench) probe(ctx context.Context, session *suite.Session, task *suite.Task, seed uint32) (pace, error) {
-	var p pace
-	// run takes a turn of about that length and leaves its figures in p.
-	run := func(length float64) (worker.Timing, error) {
+func (m *Meter) probe(ctx context.Context, s step, w Worker, seed uint32) error {
+	task := s.task()
+	// run takes a turn of about that length, at the pace known so far, and returns the pace that it showed.
+	run := func(p pace, length float64) (pace, error) {
 		samples := fit(length, max(p.wall, 1))
-		timing, err := b.take(ctx, session, task.ID, worker.Turn{Evals: p.evals, Samples: samples, Seed: seed, Collect: p.allocates})
+		turn := worker.Turn{Evals: p.evals, Samples: samples, Seed: seed, Collect: p.allocates && length > 0, Watch: true}
+		timing, err := m.take(ctx, s, w, turn)
 		p.time, p.wall = timing.Own(timing.Time), timing.Running()/float64(samples)
-		p.allocates = timing.Bytes > 0 || timing.GCTime > 0
-		return timing, err
-	}
-	p.evals = cmp.Or(task.Evals, 1)
-	first, err := run(0)
-	if err != nil {
+		p.allocates, p.tasks, p.blocks = timing.Bytes > 0 || timing.GCTime > 0, timing.Tasks, timing.Blocks >= samples
 		return p, err
 	}
-	last, err := run(0)
-	p.compile = max(first.Running()-p.wall, 0)
-	p.ready = p.time >= longTime && first.Time < 1.2*last.Time
-	for i := 0; i < 2 && err == nil && p.wall < 10*turnTime; i++ {
-		last, err = run(turnTime)
-	}
+	first, err := run(pace{evals: cmp.Or(task.Evals, 1)}, 0)
 	if err != nil {
-		return p, err
+		return err
 	}
-
-	if single := p; task.Evals == 0 && p.time < sampleTime/2 {
-		p.evals = min(fit(sampleTime, max(p.time-clockCost, 1)), maxEvals)
-		if task.FreshState {
-			p.evals = min(p.evals, fit(batchTime, p.wall))
+	p, err := run(first, 0)
+	p.compile, p.ready = max(first.wall-p.wall, 0), p.time >= longTime && first.time < 1.2*p.time
+	bounded := task.MaxSamples > 0
+	// The quickest of a few is kept, since a rare slow call would make every turn too short.
+	for i := 0; i < 2 && err == nil && !bounded && p.wall < longestBrief; i++ {
+		var again pace
+		again, err = run(p, briefTurn)
+		if again.wall < p.wall {
+			p = again
 		}
-		_, err := run(0)
-		if err == nil {
-			_, err = run(turnTime)
+	}
+	if err != nil {
+		return err
+	}
+	if task.Evals == 0 && !bounded && p.time < sampleTime/2 {
+		batched := p
+		batched.evals = min(fit(sampleTime, max(p.time-clockCost, 1)), maxEvals)
+		if task.FreshState {
+			batched.evals = min(batched.evals, fit(batchTime, p.wall))
+		}
+		if batched, err = run(batched, 0); err == nil {
+			batched, err = run(batched, briefTurn)
 		}
 		// Evaluations that fail or get quicker after the first are changing their input.
-		if problem, _ := AsProblem(err); problem != nil && session.Alive() || err == nil && p.time < (single.time-2*clockCost)/3 {
-			p = single
-		} else if err != nil {
-			return p, err
+		problem, _ := report.AsProblem(err, report.StepRun)
+		if err != nil && (problem == nil || !w.Alive()) {
+			return err
+		}
+		if err == nil && batched.time >= (p.time-2*clockCost)/3 {
+			p = batched
 		}
 	}
-
-	if bytes := last.Bytes * float64(p.evals); p.allocates && p.wall < cycleTime && (bytes*cycleTime/p.wall > cycleBytes/10 || last.GCTime > 0) {
-		samples := fit(min(cycleTime/2, cycleBytes/max(bytes, 1)*p.wall), p.wall)
-		p.gcShare, p.cycle, err = b.probeGarbage(ctx, session, task, worker.Turn{Evals: p.evals, Samples: samples, Seed: seed, Collect: true})
-	}
-	return p, err
+	s.host.paces[s.id] = p
+	return nil
 }
 
-// probeGarbage takes a turn that makes garbage for a while, and returns the share
-// of its time that collections take and the time from one to the next.
-func (b *Bench) probeGarbage(ctx context.Context, session *suite.Session, task *suite.Task, turn worker.Turn) (share, cycle float64, err error) {
-	timing, err := b.take(ctx, session, task.ID, turn)
-	if err != nil {
-		return 0, 0, err
-	}
-	// What is left counts too, or the share would depend on where in a cycle the turn ended.
-	rest, err := session.Collect(ctx, session.Site.Timeout, false)
-	rest /= timing.Running()
-	share = (timing.GCTime/timing.Time + rest) / (1 + rest)
-	return share, timing.Running() / max(float64(timing.Collections), 0.5), err
+// routine is how every target runs a workload.
+type routine struct {
+	// evals is the number in a sample, where the suite does not fix it.
+	evals int
+	// wall is the time of one sample on the slowest target, and compile that of compiling it there.
+	wall, compile float64
+	// warmUp is true when a worker must take one turn before it is timed.
+	warmUp bool
+	// allocates and blocks are true when they are so on any target.
+	allocates, blocks bool
 }
+
+// agree finds the routine that suits every pace.
+func agree(paces []pace) routine {
+	r := routine{evals: maxEvals}
+	for _, p := range paces {
+		r.evals = min(r.evals, p.evals)
+		r.warmUp, r.allocates, r.blocks = r.warmUp || !p.ready, r.allocates || p.allocates, r.blocks || p.blocks
+		r.wall, r.compile = max(r.wall, p.wall), max(r.compile, p.compile)
+	}
+	return r
+}
+
+func duration(nanoseconds float64) time.Duration { return time.Duration(nanoseconds) }

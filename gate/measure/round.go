@@ -3,176 +3,351 @@ package measure
 import (
 	"cmp"
 	"context"
+	"errors"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/perfgate-jl/perfgate/gate/report"
-	"github.com/perfgate-jl/perfgate/gate/suite"
 	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
-// job is one workload's part in a round.
-type job struct {
-	id       string
-	workload *report.Workload
-	posts    []*Post
-	// task is that of one post; all agree on how it is run.
-	task    *suite.Task
-	routine routine
-	// glance is true when one worker a target is enough.
-	glance bool
-	// delicate is true when two copies of it must not run at once.
-	delicate bool
-}
-
-func (j *job) involves(m *member) bool {
-	return slices.Contains(j.posts, m.post) && (m.seat == 0 || !j.glance)
-}
-
-func (j *job) turn(m *member, seed uint32) worker.Turn {
-	r := j.routine
-	return worker.Turn{
-		Evals: cmp.Or(r.evals, m.post.Tasks[j.id].Evals, 1), Samples: r.samples, Unmeasured: r.unmeasured,
-		Seed: seed, Collect: r.collect && !r.whole,
-	}
-}
-
-// crowdedOut excuses a failure to load a job that has loaded on its own since it last failed.
-func (j *job) crowdedOut(err error) error {
-	problem, _ := AsProblem(err)
-	if problem == nil || !j.delicate {
-		return err
-	}
-	excused := *problem
-	excused.Cause, excused.Message = report.CauseUnavailable, "it loads alone, but not beside another worker: "+problem.Message
-	return &excused
-}
-
-// abreast is how many workers run the job at once. Short turns are taken one
-// after another on one processor; long ones side by side, on all of them.
-func (b *Bench) abreast(j *job) int {
-	long := !j.task.Repeats() || j.routine.sample >= longTime
-	if !long || j.delicate || j.task.Kind == report.KindProvider {
-		return 1
-	}
-	return b.slots
-}
-
-// roundPlan is a set of fresh workers and the jobs that they will do.
-type roundPlan struct {
+// round is a set of fresh workers and the jobs that they do.
+type round struct {
+	*Meter
 	jobs  []*job
-	posts []*Post
-	// size is the number of workers a target.
+	hosts []*Host
+	// size is the number of seats. Each has one worker of every host, and random numbers of its own.
 	size int
 	// alone is true for a single job whose every sample has a process to itself.
 	alone bool
-	// recompile is true when each worker compiles the workloads itself. An image
-	// fixes one layout of code for a whole side, which can be worth a few percent.
-	recompile bool
+	// rebuild is true when each worker has a build of the package to itself.
+	rebuild bool
+	// stretch is the length of a sustained one.
+	stretch time.Duration
+
+	// lanes is the number of cores on which stretches are taken at once.
+	lanes   int
+	members []*member
+	// startup is the time that starting them all took.
+	startup time.Duration
+
+	lock     sync.Mutex
+	failures map[step]failure
+	// void marks the jobs whose readings in this round do not count.
+	void map[*job]bool
 }
 
-func byID(a, b *suite.Task) int { return cmp.Compare(a.ID, b.ID) }
+// member is one worker of a round. Its Worker is nil until it has started.
+type member struct {
+	Worker
+	host *Host
+	// seat counts from 0.
+	seat int
+	seed uint32
+	// In a rebuilt round it loads the package from its source, or else from one of its host's builds.
+	fromSource bool
+	build      int
+	loaded     worker.Loaded
+	// taken holds its turns at each job.
+	taken map[*job][]worker.Turn
+}
 
-// play runs a round and adds its evidence to the workloads. load, if not nil,
-// also gets the time that each worker took to load the package.
-func (b *Bench) play(ctx context.Context, r *roundPlan, load *report.Workload, done func()) (workers int, err error) {
-	c := b.newCrew(r)
+func (m *member) evals(j *job) int { return cmp.Or(m.host.Tasks[j.id].Evals, j.evals) }
+
+// play runs the round, and adds its evidence to the workloads.
+func (r *round) play(ctx context.Context) (err error) {
+	r.seat()
+	if r.rebuild {
+		r.assignBuilds()
+	}
 	if r.alone {
-		err = b.playAlone(ctx, c, r.jobs[0])
+		err = r.playAlone(ctx, r.jobs[0])
 	} else {
-		err = b.playTogether(ctx, c, r.jobs, done)
+		err = r.playTogether(ctx)
 	}
-	c.dismiss()
-	if err != nil {
-		return len(c.members), err
-	}
-	var loads report.Round
-	for _, m := range c.members {
-		m.post.started++
-		m.post.memory = max(m.post.memory, m.loaded.Memory)
-		if m.took > 0 && !r.alone {
-			m.post.startup = m.took
-		}
-		if m.loaded.LoadTime > 0 {
-			add(&loads, m.post.Target.Label, map[report.Metric]float64{report.MetricLoadTime: m.loaded.LoadTime})
+	var closing sync.WaitGroup
+	for _, m := range r.members {
+		m.host.started++
+		if m.Worker != nil {
+			closing.Go(m.Close)
 		}
 	}
-	if load != nil && len(loads.Readings) > 1 {
-		load.Rounds = append(load.Rounds, loads)
+	closing.Wait()
+	if err != nil && !OutOfBudget(ctx) {
+		return err
 	}
-	return len(c.members), b.hear(ctx, c, r)
+	return errors.Join(err, r.confirmFailures(ctx))
 }
 
-// conclude keeps a round's evidence, and what one of its samples cost.
-func (b *Bench) conclude(j *job, round report.Round, alone bool, cost time.Duration) {
-	if len(round.Readings) > 0 {
-		j.workload.Rounds = append(j.workload.Rounds, round)
-		b.costs[costKey{j.id, alone}] = cost
+// seat lists the workers that the jobs need, without starting them.
+func (r *round) seat() {
+	r.failures, r.void = map[step]failure{}, map[*job]bool{}
+	r.lanes = min(r.slots(r.hosts[0]), r.size)
+	if slices.ContainsFunc(r.jobs, func(j *job) bool { return j.flaky }) {
+		r.lanes = 1
 	}
-}
-
-// playAlone gives every sample of a job a process of its own.
-func (b *Bench) playAlone(ctx context.Context, c *crew, j *job) error {
-	var mu sync.Mutex
-	var round report.Round
-	var cost time.Duration
-	defer func(started time.Time) { b.spent[j.id] += time.Since(started) }(time.Now())
-	err := each(ctx, c.members, b.abreast(j), func(ctx context.Context, m *member) error {
-		if c.failed(j.id) {
-			return nil
-		}
-		started := time.Now()
-		values, err := b.sampleAlone(ctx, c, m, j)
-		if err == nil {
-			mu.Lock()
-			defer mu.Unlock()
-			add(&round, m.post.Target.Label, values)
-			cost = max(cost, time.Since(started))
-		}
-		return c.fail(m.post, j.id, err)
-	})
-	if err == nil && !c.failed(j.id) {
-		b.conclude(j, round, true, cost)
+	for i, j := range r.jobs {
+		j.seat = i % (r.size - r.size%r.lanes)
 	}
-	return err
-}
-
-func (b *Bench) sampleAlone(ctx context.Context, c *crew, m *member, j *job) (map[report.Metric]float64, error) {
-	task := m.post.Tasks[j.id]
-	if task.Standalone != nil {
-		return task.Standalone(ctx, m.post.Site, c.seed)
-	}
-	session, err := suite.Open(ctx, m.post.Site, c.seed)
-	if err != nil {
-		return nil, err
-	}
-	defer session.Close()
-	if m.loaded, err = session.Ready(ctx, task); err != nil {
-		return nil, err
-	}
-	timing, err := b.take(ctx, session, j.id, worker.Turn{Evals: 1, Samples: 1, Seed: c.seed})
-	return j.routine.reading([]worker.Timing{timing}, true), err
-}
-
-// hear settles the failures of a round. Every target tries such a workload
-// again, since whether the baseline can run it decides what the failure means.
-func (b *Bench) hear(ctx context.Context, c *crew, r *roundPlan) error {
-	for _, post := range r.posts {
-		var tasks []*suite.Task
-		for _, j := range r.jobs {
-			problem := c.failures[post][j.id]
-			switch {
-			case !c.failed(j.id) || !slices.Contains(j.posts, post):
-			case j.delicate && problem != nil:
-				b.condemn(j.id, post, problem)
-			default:
-				tasks = append(tasks, post.Tasks[j.id])
+	for seat := range r.size {
+		seed := r.random.Uint32()
+		for _, host := range r.hosts {
+			m := &member{host: host, seat: seat, seed: seed, taken: map[*job][]worker.Turn{}}
+			if slices.ContainsFunc(r.jobs, func(j *job) bool { return j.involves(m) }) {
+				r.members = append(r.members, m)
 			}
 		}
-		if err := b.retry(ctx, post, tasks, c.failures[post], c.seed); err != nil {
+	}
+}
+
+// alive lists the live workers that take part in a job or, with nil, in any.
+func (r *round) alive(j *job) []*member {
+	return slices.DeleteFunc(slices.Clone(r.members), func(m *member) bool {
+		return m.Worker == nil || !m.Alive() || j != nil && !j.involves(m)
+	})
+}
+
+// each calls do for the members in a new random order, at most limit at a time.
+// Side by side they go seat by seat, so that the budget's end leaves whole pairs.
+func (r *round) each(ctx context.Context, members []*member, limit int, do func(context.Context, *member) error) error {
+	members = slices.Clone(members)
+	r.lock.Lock()
+	r.random.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
+	r.lock.Unlock()
+	if limit == 1 {
+		for _, m := range members {
+			if err := do(ctx, m); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	slices.SortStableFunc(members, func(a, b *member) int { return cmp.Compare(a.seat, b.seat) })
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(limit)
+	for _, m := range members {
+		group.Go(func() error { return do(ctx, m) })
+	}
+	return group.Wait()
+}
+
+func (r *round) playTogether(ctx context.Context) error {
+	started := time.Now()
+	if err := r.each(ctx, r.members, r.startingAtOnce(), r.start); err != nil {
+		return err
+	}
+	r.startup = time.Since(started)
+	if r.jobs[0].task.Cold {
+		return r.playShared(ctx)
+	}
+	// Stretches come first, while the allocator is as a plain program has it.
+	sustained := slices.DeleteFunc(slices.Clone(r.jobs), func(j *job) bool { return !j.sustained && !j.checked })
+	if err := r.playStretches(ctx, sustained); err != nil {
+		return err
+	}
+	r.tick()
+	if err := r.playBrief(ctx, slices.DeleteFunc(slices.Clone(r.jobs), func(j *job) bool { return !j.brief })); err != nil {
+		return err
+	}
+	// Loading again reports the memory held by now, and proves that the source is still the same.
+	for _, m := range r.alive(nil) {
+		loaded, err := m.Load(ctx)
+		if err == nil {
+			m.host.Holds(loaded)
+		} else if _, err := report.AsProblem(err, report.StepSuite); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// startingAtOnce is more than one to a processor where loading mostly waits.
+func (r *round) startingAtOnce() int {
+	if slices.ContainsFunc(r.jobs, func(j *job) bool { return j.flaky }) {
+		return 1
+	}
+	overlap := slices.MinFunc(r.hosts, func(a, b *Host) int { return cmp.Compare(a.overlap, b.overlap) }).overlap
+	return r.processors * (1 + overlap)
+}
+
+// start starts a worker, loads the jobs that it takes part in and warms them up.
+func (r *round) start(ctx context.Context, m *member) error {
+	jobs := slices.DeleteFunc(slices.Clone(r.jobs), func(j *job) bool { return !j.involves(m) })
+	// forJobs does something for each job that is still going, while the worker lives.
+	forJobs := func(at report.Step, do func(*job) error) error {
+		for _, j := range jobs {
+			if m.Worker != nil && !m.Alive() {
+				break
+			}
+			if !r.failed(j) {
+				if err := r.fail(j, m, do(j), at); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}
+	site, err := r.siteOf(ctx, m)
+	if err != nil {
+		return forJobs(report.StepPackage, func(*job) error { return err })
+	}
+	started := time.Now()
+	if m.Worker, err = r.machine.Start(ctx, site, m.seed); err != nil {
+		return err
+	}
+	defer m.Rest()
+	if err := forJobs(report.StepSuite, func(j *job) error { return m.Declare(ctx, m.host.Tasks[j.id]) }); err != nil {
+		return err
+	}
+	if !m.Alive() {
+		return nil
+	}
+	if m.loaded, err = m.Load(ctx); err != nil {
+		for _, j := range jobs {
+			if err := r.fail(j, m, err, report.StepSuite); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	r.noteStart(m, site, time.Since(started))
+	// The order of compiling decides where code lies.
+	if r.rebuild {
+		rand.Shuffle(len(jobs), func(i, j int) { jobs[i], jobs[j] = jobs[j], jobs[i] })
+	}
+	return forJobs(report.StepRun, func(j *job) (err error) {
+		if j.warmUp {
+			_, err = r.takeOne(ctx, j, m, worker.Turn{Evals: j.evals, Samples: 1})
+		}
+		return err
+	})
+}
+
+func (r *round) pin(j *job, members []*member, core int) {
+	if j.blocks || j.hosts[0].Site.Threads > 1 {
+		core = worker.AnyCore
+	}
+	for _, m := range members {
+		r.noteAid(report.AidPinning, m.Pin(core))
+	}
+}
+
+// takeTurn gives every member one turn, and adds it to their turns.
+func (r *round) takeTurn(
+	ctx context.Context, j *job, members []*member, limit int, turn worker.Turn, turns map[*member][]worker.Timing,
+) error {
+	var mu sync.Mutex
+	return r.each(ctx, members, limit, func(ctx context.Context, m *member) error {
+		timing, err := r.takeOne(ctx, j, m, turn)
+		mu.Lock()
+		defer mu.Unlock()
+		if err == nil && !r.failed(j) {
+			turns[m] = append(turns[m], timing)
+		}
+		return err
+	})
+}
+
+// takeOne gives a member a turn, with the random numbers that the rest of its
+// seat has in the same turn. A failure is noted, and is no error.
+func (r *round) takeOne(ctx context.Context, j *job, m *member, turn worker.Turn) (worker.Timing, error) {
+	if r.failed(j) {
+		return worker.Timing{}, nil
+	}
+	defer m.Rest()
+	turn.Evals, turn.Seed = m.evals(j), m.seed+uint32(len(m.taken[j]))
+	m.taken[j] = append(m.taken[j], turn)
+	started := time.Now()
+	timing, err := r.take(ctx, step{m.host, j.id}, m, turn)
+	r.lock.Lock()
+	r.spent[j.id] += time.Since(started)
+	r.lock.Unlock()
+	return timing, r.fail(j, m, err, report.StepRun)
+}
+
+// keep adds the readings of the seats that are whole to the workload's evidence.
+func (r *round) keep(j *job, evidence report.Round, readings map[*member]reading) {
+	if r.failed(j) {
+		return
+	}
+	evidence.Rebuilt, evidence.Paired, evidence.Readings = r.rebuild, true, map[string]report.Readings{}
+	for seat := range r.size {
+		members := slices.DeleteFunc(slices.Clone(r.members), func(m *member) bool { return m.seat != seat || readings[m] == nil })
+		if len(members) < len(j.hosts) {
+			continue
+		}
+		for _, m := range members {
+			add(&evidence, m.host.Label(), readings[m])
+		}
+	}
+	if len(evidence.Readings) > 0 {
+		j.workload.Rounds = append(j.workload.Rounds, evidence)
+	}
+}
+
+// add appends one worker's values to a round.
+func add(round *report.Round, label string, values reading) {
+	if round.Readings[label] == nil {
+		round.Readings[label] = report.Readings{}
+	}
+	for metric, value := range values {
+		round.Readings[label][metric] = append(round.Readings[label][metric], value)
+	}
+}
+
+// fail notes a job's failure, which voids its round, and returns any other error.
+func (r *round) fail(j *job, m *member, err error, at report.Step) error {
+	problem, err := report.AsProblem(err, at)
+	if problem == nil {
+		return err
+	}
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	r.void[j] = true
+	if m.fromSource {
+		// Few packages are ever loaded in this way, so it is tried again with real builds.
+		m.host.needsBuilds = true
+	} else {
+		r.failures[step{m.host, j.id}] = failure{problem, m.seed, m.taken[j]}
+	}
+	return nil
+}
+
+func (r *round) failed(j *job) bool {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	return r.void[j]
+}
+
+// confirmFailures has every host of a job that failed do the same, since whether
+// the baseline can, and how quickly, decides what the failure means. Those go first.
+func (r *round) confirmFailures(ctx context.Context) (err error) {
+	others, failed := map[*Host]map[string]failure{}, map[*Host]map[string]failure{}
+	for _, host := range r.hosts {
+		others[host], failed[host] = map[string]failure{}, map[string]failure{}
+	}
+	for _, j := range r.jobs {
+		at := slices.IndexFunc(j.hosts, func(host *Host) bool { return r.failures[step{host, j.id}].problem != nil })
+		if at < 0 {
+			continue
+		}
+		first := r.failures[step{j.hosts[at], j.id}]
+		for _, host := range j.hosts {
+			if own, ok := r.failures[step{host, j.id}]; ok {
+				failed[host][j.id] = own
+			} else {
+				others[host][j.id] = failure{seed: first.seed, turns: first.turns}
+			}
+		}
+	}
+	for _, open := range []map[*Host]map[string]failure{others, failed} {
+		for _, host := range r.hosts {
+			err = errors.Join(err, r.confirm(ctx, host, open[host]))
+		}
+	}
+	return err
 }

@@ -2,7 +2,6 @@ package measure
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -15,61 +14,101 @@ import (
 // maxIdleRounds ends a run whose rounds bring neither evidence nor a confirmed failure.
 const maxIdleRounds = 4
 
-// Run plays rounds until the policy needs no more evidence or the context's
-// deadline is near. However it ends, the report is left judged.
-func (b *Bench) Run(ctx context.Context, r *report.Report, groups []*Group) error {
-	s := &scheduler{Bench: b, report: r, workloads: r.WorkloadsByID(), groups: groups}
-	var err error
-	for number, idle, known := 1, 0, -1; ; number++ {
-		b.record(s.workloads)
-		needs := policy.Judge(r)
-		if now := s.knowledge(); now > known {
-			idle, known = 0, now
-		} else {
-			idle++
-		}
-		if errors.Is(err, ErrBudget) || idle == maxIdleRounds {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		round := s.next(needs, remaining(ctx))
-		if round == nil {
-			return nil
-		}
-		counts, end := r.Counts(), time.Now().Add(s.cost(round))
-		tell := func() {
-			b.progress(report.Progress{
-				Phase: fmt.Sprintf("round %d", number), Settled: counts.Settled, Total: counts.Gated,
-				Remaining: min(max(time.Until(end), time.Second), remaining(ctx)),
-			})
-		}
-		tell()
-		var workers int
-		workers, err = b.play(ctx, round, s.incidentalLoad(round), tell)
-		r.Run.Workers += workers
-	}
+// Round is the next one that is worth playing.
+type Round struct {
+	// Open counts the workloads that more evidence could settle, and Estimate is the round's length.
+	Open     int
+	Estimate time.Duration
+
+	round    *round
+	evidence *report.Report
+	load     *report.Workload
 }
 
-// knowledge grows with every round and failure that is recorded.
-func (s *scheduler) knowledge() int {
-	count := 0
-	for _, w := range s.report.Workloads {
-		if !w.Incidental || len(policy.Gates(s.report.Policy, &w)) > 0 {
-			count += len(w.Rounds) + len(w.Problems)
+// Next judges the evidence so far and plans a round on the hosts. It returns nil
+// when the policy needs no more, or the context's deadline allows no more.
+func (m *Meter) Next(ctx context.Context, hosts []*Host, evidence *report.Report) *Round {
+	needs, workloads := policy.Judge(evidence), evidence.WorkloadsByID()
+	var jobs []*job
+	for _, need := range needs {
+		if j := m.newJob(need, workloads[need.WorkloadID], evidence.Policy, hosts); j != nil {
+			jobs = append(jobs, j)
 		}
 	}
-	return count
-}
-
-// incidentalLoad is the workload that records how long the round's workers
-// take to load the package: nil when that has workers of its own.
-func (s *scheduler) incidentalLoad(r *roundPlan) *report.Workload {
-	load := s.workloads[suite.LoadID]
-	if load == nil || len(policy.Gates(s.report.Policy, load)) > 0 ||
-		!slices.ContainsFunc(r.posts, func(p *Post) bool { return p.Tasks[suite.LoadID] != nil }) {
+	var r *round
+	if ctx.Err() == nil && m.idleRounds < maxIdleRounds {
+		r = m.next(jobs, m.stretchLength(evidence), Remaining(ctx))
+	}
+	if r == nil {
+		evidence.Run.OutOfTime = len(needs) > 0
 		return nil
 	}
-	return load
+	m.order(r, evidence)
+	next := &Round{Open: len(needs), Estimate: r.cost(), round: r, evidence: evidence}
+	// Loading is timed as others are measured, unless it has a limit and so workers of its own.
+	load, host := workloads[suite.LoadID], Find(hosts, r.hosts[0].Label(), suite.LoadID)
+	if load != nil && host != nil && host.Suite == r.hosts[0].Suite && len(policy.Gates(evidence.Policy, load)) == 0 {
+		next.load = load
+	}
+	return next
+}
+
+// stretchLength gives one stretch a side of every workload at most a fifth of the budget.
+func (m *Meter) stretchLength(evidence *report.Report) time.Duration {
+	stretches := len(evidence.Workloads) * len(evidence.Targets)
+	length := min(max(m.budget/5*time.Duration(m.cores)/time.Duration(max(stretches, 1)), shortestStretch), fullStretch)
+	if length < fullStretch {
+		evidence.Note(fmt.Sprintf("The budget allows sustained stretches of %v and not %v, so a rarer cost is not seen.",
+			length.Round(time.Millisecond), fullStretch))
+	}
+	return length
+}
+
+// order shuffles the jobs, so that none always follows another. Test items keep their own order.
+func (m *Meter) order(r *round, evidence *report.Report) {
+	if !r.jobs[0].task.Cold {
+		m.random.Shuffle(len(r.jobs), func(i, j int) { r.jobs[i], r.jobs[j] = r.jobs[j], r.jobs[i] })
+		return
+	}
+	position := map[string]int{}
+	for i := range evidence.Workloads {
+		position[evidence.Workloads[i].ID] = i
+	}
+	slices.SortFunc(r.jobs, func(a, b *job) int { return position[a.id] - position[b.id] })
+}
+
+// Play adds the round's readings and failures to the evidence. The budget's end is no error.
+func (next *Round) Play(ctx context.Context) error {
+	r := next.round
+	before := r.knowledge()
+	err := r.play(ctx)
+	r.Record(next.evidence.WorkloadsByID())
+	r.idleRounds++
+	if r.knowledge() > before {
+		r.idleRounds = 0
+	}
+	loads := report.Round{Readings: map[string]report.Readings{}}
+	for _, m := range r.members {
+		if m.loaded.LoadTime > 0 && !r.rebuild {
+			add(&loads, m.host.Label(), reading{report.MetricLoadTime: m.loaded.LoadTime})
+		}
+	}
+	if next.load != nil && len(loads.Readings) > 1 {
+		next.load.Rounds = append(next.load.Rounds, loads)
+	}
+	next.evidence.Run.Workers += len(r.members)
+	next.evidence.Run.Aids = slices.Sorted(slices.Values(r.aids))
+	if OutOfBudget(ctx) {
+		return nil
+	}
+	return err
+}
+
+// knowledge grows with every reading and failure that is recorded of the round's jobs.
+func (r *round) knowledge() int {
+	count := 0
+	for _, j := range r.jobs {
+		count += len(j.workload.Rounds) + len(j.workload.Problems)
+	}
+	return count
 }

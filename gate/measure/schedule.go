@@ -7,246 +7,223 @@ import (
 	"time"
 
 	"github.com/perfgate-jl/perfgate/gate/policy"
-	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
 const (
-	// maxCrew bounds the live workers, however much memory there is.
-	maxCrew = 32
+	// maxWorkers bounds the live workers, however much memory there is.
+	maxWorkers = 32
 	// pilotAbove is the number of cold workloads from which one worker a target first finds their cost.
 	pilotAbove = 12
-	// idleTime is about what a call that does nothing takes, in nanoseconds.
-	idleTime = 2.5
 )
 
-// scheduler chooses the next round from what the policy still needs.
-type scheduler struct {
-	*Bench
-	report    *report.Report
-	workloads map[string]*report.Workload
-	groups    []*Group
+// urgency puts the suspects first, then what was never measured, then what is only noisy.
+func (j *job) urgency() int {
+	switch {
+	case j.Gross:
+		return 3
+	case j.Suspicion > 0 && j.Workers < 3*policy.FullRound:
+		return 2
+	case j.Workers == 0:
+		return 1
+	default:
+		return 0
+	}
 }
 
 // next plans the most useful round that fits in the time left, or returns nil.
-func (s *scheduler) next(needs []policy.Need, left time.Duration) *roundPlan {
-	for len(needs) > 0 {
-		first := needs[0]
-		i := slices.IndexFunc(s.groups, func(g *Group) bool { return g.declares(first.WorkloadID) })
-		peers := needs[:1]
-		if i >= 0 {
-			group := s.groups[i]
-			if !s.wantsSolitude(group, first) {
-				peers = slices.DeleteFunc(slices.Clone(needs), func(n policy.Need) bool { return !group.declares(n.WorkloadID) || s.wantsSolitude(group, n) })
-			}
-			if plan := s.plan(group, peers, left); plan != nil {
-				return plan
+func (m *Meter) next(jobs []*job, stretch, left time.Duration) *round {
+	slices.SortStableFunc(jobs, func(a, b *job) int {
+		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(b.Suspicion, a.Suspicion))
+	})
+	for len(jobs) > 0 {
+		first := jobs[0]
+		r := &round{Meter: m, alone: first.alone(), stretch: stretch}
+		var rest []*job
+		for _, j := range jobs {
+			// Workers with builds of their own are slow to start on many workloads, so they screen none.
+			joins := !r.alone && !j.alone() && j.hosts[0].Suite == first.hosts[0].Suite && (j.Workers == 0) == (first.Workers == 0)
+			if j == first || joins {
+				r.jobs = append(r.jobs, j)
+			} else {
+				rest = append(rest, j)
 			}
 		}
-		tried := map[string]bool{}
-		for _, need := range peers {
-			tried[need.WorkloadID] = true
+		if r.fit(left) {
+			return r
 		}
-		needs = slices.DeleteFunc(slices.Clone(needs), func(n policy.Need) bool { return tried[n.WorkloadID] })
+		jobs = rest
 	}
 	return nil
 }
 
-func (g *Group) declares(id string) bool {
-	return slices.ContainsFunc(g.Posts, func(p *Post) bool { return p.Tasks[id] != nil })
-}
-
-// wantsSolitude reports whether each sample needs a process of its own. A test
-// item does once it is a suspect, or has failed among others.
-func (s *scheduler) wantsSolitude(g *Group, need policy.Need) bool {
-	w := s.workloads[need.WorkloadID]
-	post := g.post(need.Pairs[0][0])
-	if post == nil || post.Tasks[w.ID] == nil {
-		return false
-	}
-	// One pair of workers is enough to suspect only a gross slowdown.
-	const gross = 0.5
-	task := post.Tasks[w.ID]
-	return task.Standalone != nil || task.Cold && (s.delicate[w.ID] != nil ||
-		need.Suspicion > gross || need.Suspicion > 0 && need.Workers >= policy.FullRound ||
-		slices.ContainsFunc(w.Rounds, func(r report.Round) bool { return !r.Shared }))
-}
-
-// plan fits the needs of one group into a round.
-func (s *scheduler) plan(g *Group, needs []policy.Need, left time.Duration) *roundPlan {
+// fit chooses the round's hosts and size, and drops jobs until it fits in the time. It reports whether any is left.
+func (r *round) fit(left time.Duration) bool {
 	// Neither noise nor a change near the limit may use up the budget.
-	if !slices.ContainsFunc(needs, func(n policy.Need) bool { return !n.Lingers }) {
-		left -= s.budget / 2
+	if !slices.ContainsFunc(r.jobs, func(j *job) bool { return !j.CanWait }) {
+		left -= r.budget / 2
 	}
-	r := &roundPlan{alone: s.wantsSolitude(g, needs[0])}
-	seats := g.seats()
-	r.posts = g.choosePosts(needs, max(seats/3, 2))
-	screening, unknown := false, 0
-	var sizes []int
-	for _, need := range needs {
-		j := s.job(g, r.posts, need)
-		if j == nil {
-			continue
-		}
-		r.jobs = append(r.jobs, j)
-		screening = screening || need.Workers == 0
-		sizes = append(sizes, need.Size)
-		r.recompile = r.recompile || need.Subtle && !j.task.Cold
-		if j.task.Cold && s.costs[costKey{j.id, r.alone}] == 0 {
-			unknown++
-		}
+	r.chooseHosts()
+	r.chooseSize()
+	first := r.jobs[0]
+	if first.Gross && r.cost() > left/3 {
+		r.jobs = slices.DeleteFunc(r.jobs, func(j *job) bool { return !j.Gross })
+		r.chooseSize()
+		return r.fitSuspects(left)
 	}
-	if len(r.jobs) == 0 {
-		return nil
+	if first.Workers > 0 {
+		r.jobs = r.jobs[:r.fitting(left)]
+		return len(r.jobs) > 0
 	}
-	// A few noisy workloads are cheaper to finish in a round of their own than by enlarging that of all.
-	slices.Sort(sizes)
-	if r.size = sizes[len(sizes)*9/10]; !r.alone {
-		r.size = min(r.size, max(seats/max(len(r.posts), 1), 1))
+	// Screening keeps half the time for the suspects that it finds. Where scouts have
+	// looked at every workload, a full round for some settles more than a thin one for all.
+	if fitting := r.fitting(left / 2); fitting > 0 && first.task.Repeats() {
+		r.jobs = r.jobs[:fitting]
 	}
-	if unknown > pilotAbove {
-		r.size = 1
-	}
-	r.recompile = r.recompile && !screening && s.cost(r) < left/2
-	// Everything is screened, however thinly, with time kept for the suspects.
-	for screening && r.size > 1 && s.cost(r) > left/2 {
+	for r.size > 1 && r.cost() > left/2 {
 		r.size--
 	}
-	// After that, a full round for some settles more than a thin one for all.
-	if all := r.jobs; !screening {
-		fits := sort.Search(len(all), func(i int) bool { r.jobs = all[:i+1]; return s.cost(r) > left })
-		r.jobs = all[:fits]
-	}
-	if len(r.jobs) == 0 {
-		return nil
-	}
-	s.order(r)
-	return r
+	return true
 }
 
-// order shuffles the jobs, so that none always follows another. Test items keep their own order.
-func (s *scheduler) order(r *roundPlan) {
-	if r.jobs[0].task.Cold {
-		position := map[string]int{}
-		for i, w := range s.report.Workloads {
-			position[w.ID] = i
+// fitSuspects spends whatever time is left on gross slowdowns.
+func (r *round) fitSuspects(left time.Duration) bool {
+	unproven := r.jobs[0].Workers < policy.FewestSuspected
+	if unproven && r.fitting(left) == 0 {
+		r.rebuild = false
+	}
+	for r.size > 1 && r.fitting(left) == 0 {
+		r.size--
+	}
+	fitting := r.fitting(left)
+	if unproven {
+		// The estimate may be too high, and the verdict hangs on it.
+		fitting = max(fitting, 1)
+	}
+	r.jobs = r.jobs[:fitting]
+	return fitting > 0
+}
+
+// fitting counts the first jobs that fit in that time.
+func (r *round) fitting(left time.Duration) int {
+	all := r.jobs
+	defer func() { r.jobs = all }()
+	return sort.Search(len(all), func(i int) bool {
+		r.jobs = all[:i+1]
+		return r.cost() > left
+	})
+}
+
+// room is how many workers of the jobs' hosts fit in memory at once.
+func room(jobs []*job) int {
+	fitting := maxWorkers
+	for _, j := range jobs {
+		for _, host := range j.hosts {
+			if host.memory > 0 {
+				fitting = min(fitting, int(host.room/host.memory))
+			}
 		}
-		slices.SortFunc(r.jobs, func(a, b *job) int { return cmp.Compare(position[a.id], position[b.id]) })
-		return
 	}
-	s.random.Shuffle(len(r.jobs), func(i, j int) { r.jobs[i], r.jobs[j] = r.jobs[j], r.jobs[i] })
+	return max(fitting, 2)
 }
 
-// seats is how many of the group's workers fit in memory at once.
-func (g *Group) seats() int {
-	seats := maxCrew
-	for _, post := range g.Posts {
-		if post.memory > 0 {
-			seats = min(seats, int(post.room/post.memory))
-		}
-	}
-	return max(seats, 2)
-}
-
-// choosePosts takes up to most targets, in whole pairs, the least served first.
-func (g *Group) choosePosts(needs []policy.Need, most int) []*Post {
-	var pairs [][]*Post
-	for _, need := range needs {
-		for _, labels := range need.Pairs {
-			pair := g.posts(labels)
-			if pair != nil && !slices.ContainsFunc(pairs, func(known []*Post) bool { return slices.Equal(known, pair) }) {
+// chooseHosts takes as many as leave room for three seats, in whole pairs, the least served first.
+func (r *round) chooseHosts() {
+	var pairs [][]*Host
+	for _, j := range r.jobs {
+		for _, pair := range j.pairs {
+			if !slices.ContainsFunc(pairs, func(known []*Host) bool { return slices.Equal(known, pair) }) {
 				pairs = append(pairs, pair)
 			}
 		}
 	}
-	slices.SortStableFunc(pairs, func(a, b []*Post) int { return cmp.Compare(a[0].started, b[0].started) })
-	var chosen []*Post
+	slices.SortStableFunc(pairs, func(a, b []*Host) int { return cmp.Compare(a[0].started, b[0].started) })
+	most := max(room(r.jobs)/3, 2)
 	for _, pair := range pairs {
-		if wider := union(chosen, pair); len(wider) <= most {
-			chosen = wider
+		if wider := union(r.hosts, pair); len(wider) <= most {
+			r.hosts = wider
 		}
-	}
-	return chosen
-}
-
-// posts is nil unless the group has every target.
-func (g *Group) posts(labels []string) []*Post {
-	posts := make([]*Post, len(labels))
-	for i, label := range labels {
-		if posts[i] = g.post(label); posts[i] == nil {
-			return nil
-		}
-	}
-	return posts
-}
-
-func union(posts, more []*Post) []*Post {
-	posts = slices.Clone(posts)
-	for _, post := range more {
-		if !slices.Contains(posts, post) {
-			posts = append(posts, post)
-		}
-	}
-	return posts
-}
-
-// job is the need's part in a round of those posts, or nil if it has none.
-func (s *scheduler) job(g *Group, present []*Post, need policy.Need) *job {
-	j := &job{id: need.WorkloadID, workload: s.workloads[need.WorkloadID], glance: need.Glance, delicate: s.delicate[need.WorkloadID] != nil}
-	for _, labels := range need.Pairs {
-		pair := g.posts(labels)
-		if !slices.ContainsFunc(pair, func(p *Post) bool { return !slices.Contains(present, p) || !p.canRun(j.id) }) {
-			j.posts = union(j.posts, pair)
-		}
-	}
-	if len(j.posts) == 0 {
-		return nil
-	}
-	if j.task = j.posts[0].Tasks[j.id]; !j.task.Repeats() {
-		j.routine = routine{evals: 1, samples: 1, turns: 1, collect: true, whole: true}
-		return j
-	}
-	paces := make([]pace, len(j.posts))
-	for i, post := range j.posts {
-		if paces[i] = post.paces[j.id]; paces[i].evals > 1 && paces[i].time < idleTime {
-			j.workload.Note("On " + post.Target.Label + " it takes no longer than an empty call, so the compiler has probably " +
-				"optimised its work away. Pass its input as $(Ref(x))[] or through set-up.")
-		}
-	}
-	gates := policy.Gates(s.report.Policy, j.workload)
-	_, timeGC := gates[report.MetricGCTime]
-	j.routine = agree(paces, j.task.Evals > 0, timeGC)
-	j.routine.precision = cmp.Or(gates[report.MetricTime], policy.DefaultLimit) / 8
-	taken := j.routine.turns * policy.FullRound
-	j.routine.samples = max(j.routine.samples, (j.task.Samples+taken-1)/taken)
-	return j
-}
-
-// canRun is false for a task that the scout did not reach.
-func (p *Post) canRun(id string) bool {
-	task := p.Tasks[id]
-	_, paced := p.paces[id]
-	return task != nil && (paced || !task.Repeats())
-}
-
-// cost estimates the wall time of a round.
-func (s *scheduler) cost(r *roundPlan) time.Duration {
-	var spread, serial time.Duration
-	for _, post := range r.posts {
-		spread += post.startup / time.Duration(1+post.overlap)
 	}
 	for _, j := range r.jobs {
-		each := cmp.Or(s.costs[costKey{j.id, r.alone}], j.routine.cost()) * time.Duration(len(j.posts))
-		if r.recompile {
-			spread += j.routine.compile * time.Duration(len(j.posts))
-		}
-		if j.routine.warmUp {
-			spread += j.routine.sample * time.Duration(j.routine.samples*len(j.posts))
-		}
-		if s.abreast(j) > 1 {
-			spread += each
-		} else {
-			serial += each
+		j.hosts = nil
+		for _, pair := range j.pairs {
+			if len(union(r.hosts, pair)) == len(r.hosts) {
+				j.hosts = union(j.hosts, pair)
+			}
 		}
 	}
-	return time.Duration(r.size) * (spread/time.Duration(s.slots) + serial)
+	r.jobs = slices.DeleteFunc(r.jobs, func(j *job) bool { return j.hosts == nil })
+}
+
+func (r *round) chooseSize() {
+	var sizes []int
+	unknown := 0
+	r.rebuild = false
+	for _, j := range r.jobs {
+		sizes = append(sizes, j.size())
+		// Items that share a worker convict nothing, and need no other builds.
+		r.rebuild = r.rebuild || j.Rebuild && (r.alone || j.task.Repeats())
+		if j.task.Cold && r.costs[costKey{j.id, false}] == 0 {
+			unknown++
+		}
+	}
+	// A few noisy workloads are cheaper to finish in a round of their own than by enlarging that of all.
+	slices.Sort(sizes)
+	r.size = sizes[len(sizes)*9/10]
+	if !r.alone {
+		r.size = min(r.size, max(room(r.jobs)/len(r.hosts), 1))
+	}
+	if unknown > pilotAbove {
+		r.size = 1
+	}
+}
+
+// cost estimates the wall time of the round.
+func (r *round) cost() time.Duration {
+	// Workers are given the parallel work side by side, and the serial work one at a time.
+	var parallel, serial time.Duration
+	size := time.Duration(r.size)
+	for _, host := range r.hosts {
+		parallel += size * host.startup / time.Duration(1+host.overlap)
+		if r.rebuild {
+			parallel += size * r.rebuildCost(host)
+		}
+	}
+	for _, j := range r.jobs {
+		for _, host := range j.hosts {
+			moreParallel, moreSerial := r.costOn(j, host)
+			parallel, serial = parallel+moreParallel, serial+moreSerial
+		}
+	}
+	return parallel/time.Duration(r.slots(r.hosts[0])) + serial
+}
+
+func (r *round) costOn(j *job, host *Host) (parallel, serial time.Duration) {
+	size := time.Duration(r.size)
+	if !j.task.Repeats() {
+		each := cmp.Or(r.costs[costKey{j.id, r.alone}], r.costs[costKey{j.id, false}])
+		if r.abreast(j) == 1 {
+			return 0, size * each
+		}
+		return size * each, 0
+	}
+	p := host.paces[j.id]
+	if r.rebuild {
+		parallel += size * duration(p.compile)
+	}
+	if j.warmUp {
+		parallel += size * duration(p.wall)
+	}
+	stretch := duration(p.wall * float64(fit(float64(r.stretch), j.wall)))
+	if j.sustained {
+		parallel += size * stretch
+	} else if j.checked {
+		parallel += stretch
+	}
+	if j.brief {
+		// Sending a turn, and stopping and waking its worker, takes about this many nanoseconds.
+		const overhead = 200e3
+		turn, fewest := j.briefTurns()
+		serial = size * duration(float64(fewest)*(overhead+p.wall*float64(turn.Samples+turn.Unmeasured)))
+	}
+	return parallel, serial
 }

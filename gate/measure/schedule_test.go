@@ -1,7 +1,11 @@
 package measure
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,170 +16,173 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
-// scheduled is a run, on two processors, of a candidate "t0" against further targets.
-func scheduled(targets, workloads int, each pace, startup time.Duration) *scheduler {
-	r, group := &report.Report{}, &Group{}
-	for i := range workloads {
-		r.Workloads = append(r.Workloads, report.Workload{ID: fmt.Sprint(i)})
-	}
-	for i := range targets {
-		target := report.Target{Label: fmt.Sprint("t", i)}
-		post := &Post{Site: worker.Site{Target: target}, Tasks: map[string]*suite.Task{}, paces: map[string]pace{}, startup: startup, memory: 1, room: 1000}
-		for _, w := range r.Workloads {
-			post.Tasks[w.ID], post.paces[w.ID] = &suite.Task{Workload: w}, each
-		}
-		r.Targets, group.Posts = append(r.Targets, target), append(group.Posts, post)
-		if i > 0 {
-			r.Pairings = append(r.Pairings, report.Pairing{Baselines: []string{target.Label}, Candidate: "t0", Gated: true})
-		}
-	}
-	bench := NewBench(1, 1, time.Hour)
-	bench.slots = 2
-	return &scheduler{Bench: bench, report: r, workloads: r.WorkloadsByID(), groups: []*Group{group}}
-}
+const usual = 200 * time.Microsecond
 
-func (s *scheduler) nextIn(left time.Duration) *roundPlan {
-	return s.next(policy.Judge(s.report), left)
-}
-
-// observe adds a round in which the candidate took that many times as long.
-func (s *scheduler) observe(id string, workers int, ratio float64) {
-	var round report.Round
-	for range workers {
-		add(&round, "t0", map[report.Metric]float64{report.MetricTime: 100 * ratio, report.MetricBytes: 0, report.MetricAllocations: 0})
-		add(&round, "t1", map[report.Metric]float64{report.MetricTime: 100, report.MetricBytes: 0, report.MetricAllocations: 0})
-	}
-	s.workloads[id].Rounds = append(s.workloads[id].Rounds, round)
-}
-
-var quick = pace{evals: 100, time: 100, wall: 1e4}
-
-func TestAShortBudgetStillScreensEverything(t *testing.T) {
-	s := scheduled(2, 300, quick, 30*time.Second)
-	if r := s.nextIn(2 * time.Minute); len(r.jobs) != 300 || r.size != 1 {
-		t.Errorf("%d workers a side take %d workloads", r.size, len(r.jobs))
-	}
-	if r := s.nextIn(time.Hour); len(r.jobs) != 300 || r.size != policy.FullRound {
-		t.Errorf("with time to spare, %d workers a side take %d workloads", r.size, len(r.jobs))
+func TestAnUnchangedPackageTakesOneRound(t *testing.T) {
+	r := (&machine{cost: sides(usual, usual), workloads: 8, startup: time.Second}).run(t)
+	if wantVerdict(t, r, report.VerdictPass); r.Run.Workers != 2*policy.FullRound {
+		t.Errorf("it took %d workers", r.Run.Workers)
 	}
 }
 
-func TestWorkersThatMostlyWaitStartTogether(t *testing.T) {
-	s := scheduled(2, 300, quick, 30*time.Second)
-	s.groups[0].Posts[0].overlap, s.groups[0].Posts[1].overlap = 9, 4
-	if r := s.nextIn(3 * time.Minute); r.size != policy.FullRound || s.newCrew(r).overlap() != 5 {
-		t.Errorf("%d workers a side start %d to a processor", r.size, s.newCrew(r).overlap())
+func TestAGrossSlowdownNeverPassesForWantOfTime(t *testing.T) {
+	verdicts := map[report.Verdict]bool{}
+	for _, budget := range []time.Duration{5 * time.Minute, 7 * time.Minute, 10 * time.Minute, 30 * time.Minute} {
+		r := (&machine{cost: sides(20*time.Second, 40*time.Second), startup: time.Second, budget: budget}).run(t)
+		if verdicts[r.Verdict] = true; r.ExitCode() != report.ExitRejected {
+			t.Errorf("in %v it is %s after %d workers", budget, r.Verdict, r.Comparisons[0].Workers)
+		}
+	}
+	if !verdicts[report.VerdictSuspected] || !verdicts[report.VerdictRegressed] {
+		t.Errorf("the verdicts are %v", verdicts)
 	}
 }
 
-func TestWhatTimeIsLeftGoesToTheWorstSuspect(t *testing.T) {
-	s := scheduled(2, 3, pace{evals: 1, time: 20e9, wall: 20e9, ready: true}, time.Second)
-	for id, ratio := range map[string]float64{"0": 1, "1": 3, "2": 1.5} {
-		s.observe(id, 1, ratio)
-	}
-	if r := s.nextIn(150 * time.Second); len(r.jobs) != 1 || r.jobs[0].id != "1" {
-		t.Errorf("the round has %d jobs, the first being %s", len(r.jobs), r.jobs[0].id)
-	}
-	if r := s.nextIn(10 * time.Second); r != nil {
-		t.Errorf("a round of %v was planned in 10 s", s.cost(r))
+func TestSuspectsAreConfirmedBeforeTheRestIsScreened(t *testing.T) {
+	r := (&machine{workloads: 500, startup: time.Second, budget: 35 * time.Second, cost: func(c call) time.Duration {
+		if c.id == "450" && c.candidate() {
+			return 10 * time.Millisecond
+		}
+		return time.Millisecond
+	}}).run(t)
+	if counts := r.Counts(); row(t, r, "450").Status != report.StatusRegressed || counts.Settled == counts.Gated || counts.Settled < 10 {
+		t.Errorf("it is %s, with %d of %d settled", row(t, r, "450").Status, counts.Settled, counts.Gated)
 	}
 }
 
-func TestNoiseOrAChangeNearTheLimitGetsHalfTheBudget(t *testing.T) {
-	for _, c := range []struct {
-		ratio, noise float64
-		continues    bool
-	}{{1, 0.07, false}, {1.055, 0.017, false}, {1.12, 0.07, true}} {
-		ratio, continues := c.ratio, c.continues
-		s := scheduled(2, 1, quick, time.Second)
-		for range 3 {
-			s.observe("0", policy.FullRound, ratio)
-		}
-		for _, round := range s.workloads["0"].Rounds {
-			for _, readings := range round.Readings {
-				for i := range readings[report.MetricTime] {
-					readings[report.MetricTime][i] *= 1 + c.noise*float64(i)
-				}
-			}
-		}
-		if s.nextIn(31*time.Minute) == nil {
-			t.Errorf("a noisy ratio of %v was given up in the first half", ratio)
-		}
-		if got := s.nextIn(29*time.Minute) != nil; got != continues {
-			t.Errorf("a noisy ratio of %v continues in the second half: %v", ratio, got)
-		}
+// noise is a factor between 1 and 2 that its text decides.
+func noise(text ...any) float64 {
+	digest := sha256.Sum256(fmt.Append(nil, text...))
+	return 1 + float64(binary.BigEndian.Uint16(digest[:]))/(1<<16)
+}
+
+func TestNoiseGetsHalfTheBudget(t *testing.T) {
+	m := &machine{startup: 20 * time.Second, budget: 30 * time.Minute, cost: func(c call) time.Duration {
+		return time.Duration(float64(time.Millisecond) * math.Pow(noise(c.speed), 0.6))
+	}}
+	if r := m.run(t); r.ExitCode() == report.ExitRejected || m.took > m.budget*6/10 {
+		t.Errorf("it is %s after %v", r.Verdict, m.took)
 	}
 }
 
 func TestManyTargetsFitInMemory(t *testing.T) {
-	s := scheduled(51, 2, quick, time.Second)
-	s.groups[0].Posts[7].room = 12
-	r := s.nextIn(time.Hour)
-	if live := r.size * len(r.posts); live > 12 || len(r.posts) < 2 || r.posts[1].Target.Label != "t0" {
-		t.Errorf("%d workers each of %d targets", r.size, len(r.posts))
+	var baselines []string
+	for i := range 30 {
+		baselines = append(baselines, fmt.Sprint("v", i))
+	}
+	m := &machine{cost: sides(time.Millisecond, time.Millisecond), startup: time.Second, budget: time.Hour}
+	if wantVerdict(t, m.run(t, baselines...), report.VerdictPass); m.mostLive > 24 {
+		t.Errorf("%d workers were alive at once", m.mostLive)
 	}
 }
 
-func TestOnlyASmallChangeIsConfirmedOnOtherBuilds(t *testing.T) {
-	for ratio, want := range map[float64]bool{0.93: true, 1.04: true, 1.08: true, 2: false} {
-		s := scheduled(2, 1, quick, time.Second)
-		s.observe("0", policy.FullRound, ratio)
-		if r := s.nextIn(time.Hour); r == nil || r.recompile != want {
-			t.Errorf("after a ratio of %v comes %+v", ratio, r)
+func TestARareCostCounts(t *testing.T) {
+	r := (&machine{cost: func(c call) time.Duration {
+		if c.candidate() && c.number%1000 == 0 {
+			return 20 * time.Millisecond
+		}
+		return 10 * time.Microsecond
+	}}).run(t)
+	if wantVerdict(t, r, report.VerdictRegressed); math.Abs(*r.Comparisons[0].Ratio/3-1) > 0.15 {
+		t.Errorf("three times the cost reads %v", *r.Comparisons[0].Ratio)
+	}
+}
+
+func TestABuildIsOneDraw(t *testing.T) {
+	for i := range 20 {
+		r := (&machine{cost: func(c call) time.Duration {
+			return time.Duration(float64(time.Millisecond) * math.Pow(noise(i, c.build), 2))
+		}}).run(t)
+		if c := r.Comparisons[0]; c.Status.Slower() || c.Status == report.StatusImproved {
+			t.Errorf("builds that differ at random are %s, after %+v", c.Status, r.Workloads[0].Rounds)
 		}
 	}
 }
 
-func TestWorkThatWasOptimisedAwayIsNoted(t *testing.T) {
-	s := scheduled(2, 1, quick, time.Second)
-	s.groups[0].Posts[1].paces["0"] = pace{evals: 2000, time: 1.5, wall: 3000}
-	s.nextIn(time.Hour)
-	if notes := s.workloads["0"].Notes; len(notes) != 1 || !strings.Contains(notes[0], "On t1 it takes no longer than an empty call") {
-		t.Errorf("the notes are %q", notes)
-	}
-}
-
-func TestAReadingShedsInterruptionsAndKeepsRealCosts(t *testing.T) {
-	for name, c := range map[string]struct {
-		last     worker.Timing
-		from, to float64
-	}{
-		"a brief disturbance": {worker.Timing{Time: 130, Wall: 130}, 100, 100},
-		"another process":     {worker.Timing{Time: 5000, Wall: 5000, Timed: 5000, Waited: 4900}, 100, 100},
-		"a rare slow call":    {worker.Timing{Time: 700, Wall: 700}, 180, 200},
-		"a growing heap":      {worker.Timing{Time: 700, Wall: 700, Bytes: 8, Faults: 9}, 100, 100},
-		"a rare large block":  {worker.Timing{Time: 700, Wall: 700, Bytes: 800, Faults: 9}, 180, 200},
-		"a long collection":   {worker.Timing{Time: 700, GCTime: 600, Wall: 700}, 180, 200},
+func TestNoConvictionWithoutOtherBuilds(t *testing.T) {
+	slower := sides(usual, usual*12/10)
+	for want, m := range map[string]*machine{
+		"source":   {cost: slower, build: 10 * time.Second},
+		"compiled": {cost: slower, build: 10 * time.Second, refusesSource: true},
+		"none":     {cost: slower, build: 20 * time.Minute},
 	} {
-		turns := []worker.Timing{c.last}
-		for range 5 {
-			turns = append(turns, worker.Timing{Time: 100, Wall: 100, Bytes: 8})
-		}
-		if got := (routine{}).reading(turns, false)[report.MetricTime]; got < c.from || got > c.to {
-			t.Errorf("%s reads %v", name, got)
+		r := m.run(t)
+		rebuilt := slices.ContainsFunc(r.Workloads[0].Rounds, func(round report.Round) bool { return round.Rebuilt })
+		convicted, fromSource := r.Verdict == report.VerdictRegressed, slices.Contains(r.Run.Aids, report.AidSource)
+		if convicted != (want != "none") || rebuilt != convicted || fromSource != (want == "source") {
+			t.Errorf("with builds from %s it is %s, with %q: %s", want, r.Verdict, r.Run.Aids, r.Comparisons[0].Reason)
 		}
 	}
 }
 
-func TestTurnsThatAreFarTooShortGrow(t *testing.T) {
-	r := routine{samples: 1, turns: 2}
-	first := map[*member][]worker.Timing{{seat: 0}: {{Wall: 3e3}}, {seat: 1}: {{Wall: 4e3}}}
-	if !r.lengthen(first) || r.samples != 8 || r.turns != shortTurns {
-		t.Errorf("got %+v", r)
+func TestASeedIsOneDraw(t *testing.T) {
+	drawing := func(stream func(call) bool, factor float64) *report.Report {
+		return (&machine{cost: func(c call) time.Duration {
+			cost := float64(time.Millisecond) * noise(c.seed, stream(c))
+			if c.candidate() {
+				cost *= factor
+			}
+			return time.Duration(cost)
+		}}).run(t)
 	}
-	if first[&member{}] = []worker.Timing{{Wall: 5e6}}; r.lengthen(first) {
-		t.Error("they grew though one worker's was long")
+	if c := drawing(call.candidate, 1).Comparisons[0]; c.Status.Slower() || c.Status == report.StatusImproved {
+		t.Errorf("other random numbers are %s at %v", c.Status, *c.Ratio)
+	}
+	// Where both sides draw alike, the pairs show a change that is far smaller than the differences between seeds.
+	wantVerdict(t, drawing(func(call) bool { return true }, 1.1), report.VerdictRegressed)
+}
+
+func TestAnItemIsNotClearedByWhatAnotherPaid(t *testing.T) {
+	r := (&machine{task: item, workloads: 3, startup: time.Second, cost: func(c call) time.Duration {
+		if c.id == "0" || c.id == "1" && c.candidate() && c.calls["0"] == 0 {
+			return 5 * time.Second
+		}
+		return time.Second
+	}}).run(t)
+	for id, want := range map[string]report.Status{"0": "unchanged", "1": "regressed", "2": "unchanged"} {
+		if got := row(t, r, id).Status; got != want {
+			t.Errorf("item %s is %s, want %s", id, got, want)
+		}
 	}
 }
 
-func TestTurnsHoldWholeCyclesOnlyWhenCollectionChangesTheRatio(t *testing.T) {
-	for shares, whole := range map[[2]float64]bool{{0.05, 0.07}: false, {0.05, 0.09}: true, {0.5, 0.51}: false, {0.5, 0.52}: true} {
-		var paces []pace
-		for _, share := range shares {
-			paces = append(paces, pace{evals: 1, wall: 1e6, allocates: true, gcShare: share, cycle: 1e6})
+func TestAnAuthorsSamplesBoundAWorker(t *testing.T) {
+	wantVerdict(t, (&machine{task: suite.Task{MaxSamples: 100}, cost: func(c call) time.Duration {
+		if c.number > 100 {
+			return throws
 		}
-		if r := agree(paces, false, false); r.whole != whole {
-			t.Errorf("shares of %v give %+v", shares, r)
+		return time.Microsecond
+	}}).run(t), report.VerdictPass)
+}
+
+func TestNotes(t *testing.T) {
+	for note, m := range map[string]*machine{
+		"no longer than an empty call": {cost: sides(2, 2), budget: 5 * time.Millisecond},
+		"get slower as it runs":        {cost: func(c call) time.Duration { return time.Duration(c.number) * time.Microsecond }},
+	} {
+		r := m.run(t)
+		if notes := strings.Join(r.Workloads[0].Notes, "\n"); !strings.Contains(notes, note) {
+			t.Errorf("the notes lack %q: %q", note, notes)
+		}
+	}
+}
+
+func TestAStretchIsThePlainMeanWithItsLastCollection(t *testing.T) {
+	steady := worker.Timing{Time: 100, Wall: 1000, Bytes: 8, Allocated: 160}
+	for name, c := range map[string]struct {
+		odd  worker.Timing
+		last worker.Collection
+		want float64
+	}{
+		"a rare slow call":             {worker.Timing{Time: 500, Wall: 5000, Bytes: 8, Allocated: 160}, worker.Collection{}, 200},
+		"another process":              {worker.Timing{Time: 500, Wall: 5000, Timed: 5000, Waited: 4000}, worker.Collection{}, 100},
+		"compiling a rare branch":      {worker.Timing{Time: 500, Wall: 5000, Compiled: true}, worker.Collection{}, 100},
+		"finalizers":                   {steady, worker.Collection{Time: 400, Finalizing: 400}, 110},
+		"garbage, half of it set-up's": {steady, worker.Collection{Time: 400}, 105},
+	} {
+		s := stretch{turns: []worker.Timing{steady, c.odd, steady, steady}, calls: 10, last: c.last}
+		if got := s.reading()[report.MetricTime]; got != c.want {
+			t.Errorf("%s reads %v, want %v", name, got, c.want)
 		}
 	}
 }

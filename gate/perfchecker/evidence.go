@@ -237,7 +237,7 @@ func (s *sheet) enter(r *report.Report) {
 		case c.problem != nil:
 			s.SetProblem(target.Label, *c.problem)
 		case c.key != s.Key:
-			s.SetProblem(target.Label, OtherKey(c.key, s.Key))
+			s.SetProblem(target.Label, report.OtherKey(c.key, s.Key))
 		case len(readings) == 0:
 			s.SetProblem(target.Label, report.Problem{Cause: report.CauseSkipped, Message: "the bundle has no time, memory or counter for it"})
 		default:
@@ -254,11 +254,6 @@ func (s *sheet) enter(r *report.Report) {
 		s.Rounds = []report.Round{round}
 	}
 	r.Workloads = append(r.Workloads, s.Workload)
-}
-
-// OtherKey is why a target is not compared when its variant has another comparison key than the candidate's.
-func OtherKey(own, candidates string) report.Problem {
-	return report.Problem{Cause: report.CauseSkipped, Message: fmt.Sprintf("its comparison key there is %s, not %s", own, candidates)}
 }
 
 // pairings follows the policies, and sets each package's last target against the

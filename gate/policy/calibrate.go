@@ -9,7 +9,7 @@ import (
 )
 
 // CalibrationWorkers is the number a side that a calibration gives every workload.
-const CalibrationWorkers = hearing
+const CalibrationWorkers = fairTrial
 
 // Calibrate reads a run of two builds of the same code. The noisiest workloads come first.
 func Calibrate(r *report.Report) []report.Calibration {

@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/stats"
 )
@@ -25,8 +23,7 @@ func logs(values []float64) []float64 {
 // evidence is what the rounds say about the logarithm of one ratio, candidate
 // over a baseline or over a group of them.
 type evidence struct {
-	// members, shifts and bases are by baseline.
-	members     []string
+	// shifts and bases are by baseline.
 	shifts      []stats.Shift
 	bases       []float64
 	aggregation report.Aggregation
@@ -34,23 +31,6 @@ type evidence struct {
 	candidate float64
 	// workers is the fewest candidate values behind any member.
 	workers int
-	// shared is true when the rounds are shared ones, which cannot convict.
-	shared bool
-}
-
-// usable returns the rounds that count: once a test item has run alone, those
-// in which it shared a worker measured something else.
-func usable(w *report.Workload, candidate string, baselines []string) (rounds []report.Round, shared bool) {
-	for _, round := range w.Rounds {
-		_, has := round.Readings[candidate]
-		if has && !round.Shared && (baselines == nil || slices.ContainsFunc(baselines, func(b string) bool { return round.Readings[b] != nil })) {
-			rounds = append(rounds, round)
-		}
-	}
-	if rounds == nil {
-		return w.Rounds, w.Kind == report.KindTestItem
-	}
-	return rounds, false
 }
 
 // valuesOf is every value that a target gave for a metric.
@@ -62,16 +42,15 @@ func valuesOf(rounds []report.Round, target string, metric report.Metric) []floa
 	return values
 }
 
-func gather(w *report.Workload, metric report.Metric, p report.Pairing, baselines []string) evidence {
-	rounds, shared := usable(w, p.Candidate, baselines)
-	e := evidence{aggregation: p.Aggregation, shared: shared, candidate: stats.Median(valuesOf(rounds, p.Candidate, metric))}
+func gather(rounds []report.Round, metric report.Metric, p report.Pairing, baselines []string) evidence {
+	e := evidence{aggregation: p.Aggregation, candidate: stats.Median(valuesOf(rounds, p.Candidate, metric))}
 	for _, baseline := range baselines {
 		var blocks []stats.Block
 		workers := 0
 		for _, round := range rounds {
-			if base := round.Readings[baseline][metric]; len(base) > 0 {
-				other := round.Readings[p.Candidate][metric]
-				blocks = append(blocks, stats.Block{Base: logs(base), Other: logs(other)})
+			base, other := round.Readings[baseline][metric], round.Readings[p.Candidate][metric]
+			if len(base) > 0 && len(other) > 0 {
+				blocks = append(blocks, stats.Block{Base: logs(base), Other: logs(other), Paired: round.Paired})
 				workers += len(other)
 			}
 		}
@@ -79,7 +58,8 @@ func gather(w *report.Workload, metric report.Metric, p report.Pairing, baseline
 			// Leaving out a member that can run would change what is compared.
 			return evidence{candidate: e.candidate}
 		}
-		if e.add(baseline, blocks, stats.Median(valuesOf(rounds, baseline, metric))); e.workers == 0 || workers < e.workers {
+		e.add(blocks, stats.Median(valuesOf(rounds, baseline, metric)))
+		if e.workers == 0 || workers < e.workers {
 			e.workers = workers
 		}
 	}
@@ -87,22 +67,20 @@ func gather(w *report.Workload, metric report.Metric, p report.Pairing, baseline
 }
 
 // gatherCeiling compares each of the candidate's values with a bound: a sign test.
-func gatherCeiling(w *report.Workload, metric report.Metric, candidate string, ceiling float64) evidence {
-	rounds, shared := usable(w, candidate, nil)
+func gatherCeiling(rounds []report.Round, metric report.Metric, candidate string, ceiling float64) evidence {
 	values := valuesOf(rounds, candidate, metric)
-	e := evidence{shared: shared, candidate: stats.Median(values), workers: len(values)}
+	e := evidence{candidate: stats.Median(values), workers: len(values)}
 	blocks := make([]stats.Block, len(values))
 	for i := range values {
 		blocks[i] = stats.Block{Base: logs([]float64{ceiling}), Other: logs(values[i : i+1])}
 	}
 	if len(values) > 0 {
-		e.add(report.CeilingLabel, blocks, ceiling)
+		e.add(blocks, ceiling)
 	}
 	return e
 }
 
-func (e *evidence) add(member string, blocks []stats.Block, base float64) {
-	e.members = append(e.members, member)
+func (e *evidence) add(blocks []stats.Block, base float64) {
 	e.shifts = append(e.shifts, stats.NewShift(blocks))
 	e.bases = append(e.bases, base)
 }
@@ -112,7 +90,7 @@ func (e *evidence) empty() bool { return len(e.shifts) == 0 }
 func (e *evidence) aggregate(values []float64) float64 {
 	switch e.aggregation {
 	case report.AggregateMean:
-		return stat.Mean(values, nil)
+		return stats.Mean(values)
 	case report.AggregateMinimum:
 		return slices.Min(values)
 	case report.AggregateMaximum:

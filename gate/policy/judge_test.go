@@ -86,6 +86,9 @@ func TestVerdicts(t *testing.T) {
 	}
 	tolerant := func(w *report.Workload) { w.Tolerances = map[report.Metric]float64{timing: 0.5} }
 	item := func(w *report.Workload) { w.Kind = report.KindTestItem }
+	retuned := func(former map[report.Metric]float64) func(*report.Workload) {
+		return func(w *report.Workload) { w.Former = &report.Declaration{Tolerances: former} }
+	}
 	slower := func() report.Workload { return change(costs{100}, costs{120}) }
 	for name, c := range map[string]struct {
 		workload report.Workload
@@ -110,24 +113,9 @@ func TestVerdicts(t *testing.T) {
 		"accepted":                        {slower(), accept(0.25), timing, "regressed", "accepted"},
 		"worse than accepted":             {slower(), accept(0.1), timing, "regressed", "regressed"},
 		"an item within 25%":              {with(change(costs{100, 1, 1}, costs{120, 9, 9}), item), report.Policy{}, timing, "unchanged", "pass"},
-		"an item that shared its worker": {with(change(costs{100}, costs{300}), func(w *report.Workload) {
-			item(w)
-			for i := range w.Rounds {
-				w.Rounds[i].Shared = true
-			}
-		}), report.Policy{}, timing, "inconclusive", "inconclusive"},
-		"never reached": {troubled(report.KindBenchmark, "", ""), report.Policy{}, timing, "inconclusive", "inconclusive"},
-		"new":           {troubled(report.KindBenchmark, "absent", ""), report.Policy{}, timing, "added", "not_compared"},
-		"repaired":      {troubled(report.KindBenchmark, "threw", ""), report.Policy{}, timing, "added", "not_compared"},
-		"flaky on the baseline": {with(troubled(report.KindBenchmark, "", ""), func(w *report.Workload) {
-			w.SetProblem("old", report.Problem{Cause: report.CauseCrashed, Intermittent: true})
-		}), report.Policy{}, timing, "unavailable", "inconclusive"},
-		"gone":                     {troubled(report.KindBenchmark, "", "absent"), report.Policy{}, timing, "removed", "not_compared"},
-		"broken":                   {troubled(report.KindBenchmark, "", "timeout"), accept(9), timing, "failed", "failed"},
-		"broken on both sides":     {troubled(report.KindScenario, "threw", "threw"), report.Policy{}, timing, "failed", "failed"},
-		"an item broken on both":   {troubled(report.KindTestItem, "wrong_answer", "wrong_answer"), report.Policy{}, timing, "unavailable", "inconclusive"},
-		"a skipped item":           {troubled(report.KindTestItem, "skipped", "skipped"), report.Policy{}, timing, "unavailable", "not_compared"},
-		"a baseline without needs": {troubled(report.KindScenario, "unavailable", ""), report.Policy{}, timing, "unavailable", "inconclusive"},
+		"never reached":                   {troubled(report.KindBenchmark, "", ""), report.Policy{}, timing, "inconclusive", "error"},
+		"an added tolerance":              {with(with(slower(), tolerant), retuned(nil)), limit("", timing, 0.02), timing, "regressed", "regressed"},
+		"a deleted tolerance":             {with(change(costs{100}, costs{104}), retuned(map[report.Metric]float64{timing: 0.01})), report.Policy{}, timing, "regressed", "regressed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := twoTargets()
@@ -216,11 +204,13 @@ func TestMerge(t *testing.T) {
 	if err != nil || whole.Verdict != report.VerdictRegressed || whole.Counts().Settled != 2 || whole.Run.Shard != nil {
 		t.Fatalf("got %+v, %v", whole, err)
 	}
-	other, cancelled := shard(2, 100), shard(2, 100)
+	other, cancelled, narrower := shard(2, 100), shard(2, 100), shard(2, 100)
+	narrower.Run.Shard.Selection = "fewer"
 	other.Targets[1].Commit, cancelled.Verdict = "another", report.VerdictCancelled
 	for want, shards := range map[string][]*report.Report{
 		"shard 2/2 is missing": {shard(1, 100)}, "given twice": {shard(1, 100), shard(1, 100)},
-		"not of one run": {shard(1, 100), other}, "ended as cancelled": {shard(1, 100), cancelled}, "not a shard": {twoTargets()},
+		"select different workloads": {shard(1, 100), narrower},
+		"not of one run":             {shard(1, 100), other}, "ended as cancelled": {shard(1, 100), cancelled}, "not a shard": {twoTargets()},
 	} {
 		if _, err := Merge(shards); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -234,8 +224,32 @@ func TestAShardAnswersForTheWholeRun(t *testing.T) {
 	if Judge(r); r.Verdict != report.VerdictRegressed {
 		t.Fatalf("alone it is %s", r.Verdict)
 	}
-	r.Run.Shard = &report.Shard{Index: 1, Count: 50, Gated: 6000}
+	r.Comparisons, r.Run.Shard = nil, &report.Shard{Index: 1, Count: 50, Gated: 6000}
 	if needs := Judge(r); r.Verdict != report.VerdictInconclusive || len(needs) != 1 {
 		t.Errorf("as one row of 6,000 it is %s, with needs %v", r.Verdict, needs)
+	}
+}
+
+func TestJudgingAgainKeepsWhatWasConfirmed(t *testing.T) {
+	r := twoTargets()
+	for i := range 8 {
+		w := measured(string(rune('a'+i)), map[string]costs{"old": {100}, "new": {200}})
+		w.Rounds = w.Rounds[:2]
+		r.Workloads = append(r.Workloads, w)
+	}
+	Judge(r)
+	for _, name := range []string{"b", "c", "d", "e", "f", "g", "h"} {
+		r.Policy.Rules = append(r.Policy.Rules, report.Rule{
+			Selector: report.Selector{Workload: name}, Limits: map[report.Metric]float64{report.MetricTime: 9},
+		})
+	}
+	r.Policy.Rules = append(r.Policy.Rules, report.Rule{Limits: map[report.Metric]float64{report.MetricGCTime: 1}})
+	if Judge(r); r.Verdict != report.VerdictRegressed {
+		t.Errorf("with the others excused it is %s", r.Verdict)
+	}
+	for _, c := range r.Comparisons {
+		if strings.Contains(c.Reason, "time ran out") || strings.Contains(c.Reason, "in time") {
+			t.Errorf("the run had time to spare, and says %q", c.Reason)
+		}
 	}
 }

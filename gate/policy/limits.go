@@ -28,19 +28,29 @@ type terms struct {
 	limits     map[report.Metric]float64
 	ceilings   map[report.Metric]float64
 	reportOnly bool
+	// former are the terms under the baseline's tolerances, or nil where those are the same.
+	former *terms
 }
 
-// resolve applies the rules in order. A workload's own tolerance outranks a
-// rule for all workloads, and yields to one that selects it.
 func resolve(p report.Policy, w *report.Workload) terms {
+	t := applyRules(p, w, w.Tolerances)
+	if w.Former != nil {
+		t.former = new(applyRules(p, w, w.Former.Tolerances))
+	}
+	return t
+}
+
+// applyRules goes in order. A workload's own tolerance outranks a rule for all
+// workloads, and yields to one that selects it.
+func applyRules(p report.Policy, w *report.Workload, tolerances map[report.Metric]float64) terms {
 	t := terms{workload: w, limits: map[report.Metric]float64{}, ceilings: map[report.Metric]float64{}}
-	maps.Copy(t.limits, w.Tolerances)
+	maps.Copy(t.limits, tolerances)
 	for _, rule := range p.Rules {
 		if !rule.Selects(w) {
 			continue
 		}
 		for metric, fraction := range rule.Limits {
-			if _, own := w.Tolerances[metric]; !own || rule.Selector != (report.Selector{}) {
+			if _, own := tolerances[metric]; !own || rule.Selector != (report.Selector{}) {
 				t.limits[metric] = fraction
 			}
 		}
@@ -50,7 +60,20 @@ func resolve(p report.Policy, w *report.Workload) terms {
 	return t
 }
 
+// limit is the tighter of the new and the former, since a change may not loosen what it is judged by.
 func (t terms) limit(metric report.Metric) limit {
+	now := t.declared(metric)
+	if t.former == nil {
+		return now
+	}
+	before := t.former.declared(metric)
+	if before.judged && (!now.judged || before.fraction < now.fraction) {
+		return before
+	}
+	return now
+}
+
+func (t terms) declared(metric report.Metric) limit {
 	if fraction, ok := t.limits[metric]; ok {
 		return limit{fraction: fraction, explicit: true, judged: true}
 	}

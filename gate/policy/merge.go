@@ -19,6 +19,7 @@ func Merge(shards []*report.Report) (*report.Report, error) {
 	whole := *shards[0]
 	whole.Run.Shard, whole.Run.Phases, whole.Run.Workers = nil, nil, 0
 	whole.Verdict, whole.Reason, whole.Narrative = "", "", nil
+	whole.Comparisons, whole.Run.Aids = nil, nil
 	whole.Workloads, whole.Notes, whole.Profiles, whole.Explanations, whole.Advice = nil, nil, nil, nil, nil
 	owners := map[string]int{}
 	for _, shard := range shards {
@@ -32,6 +33,7 @@ func Merge(shards []*report.Report) (*report.Report, error) {
 				whole.Workloads = append(whole.Workloads, w)
 			}
 		}
+		whole.Comparisons = append(whole.Comparisons, shard.Comparisons...)
 		whole.Profiles = append(whole.Profiles, shard.Profiles...)
 		whole.Explanations = append(whole.Explanations, shard.Explanations...)
 		whole.Advice = append(whole.Advice, shard.Advice...)
@@ -40,12 +42,15 @@ func Merge(shards []*report.Report) (*report.Report, error) {
 				whole.Notes = append(whole.Notes, note)
 			}
 		}
+		whole.Run.Aids = slices.Compact(slices.Sorted(slices.Values(slices.Concat(whole.Run.Aids, shard.Run.Aids))))
+		whole.Run.OutOfTime = whole.Run.OutOfTime || shard.Run.OutOfTime
 		whole.Run.Workers += shard.Run.Workers
 		whole.Run.Seconds = max(whole.Run.Seconds, shard.Run.Seconds)
 	}
-	if Judge(&whole); whole.Verdict == report.VerdictNotCompared {
+	if len(whole.Workloads) == 0 {
 		whole.Reason = shards[0].Reason
 	}
+	Judge(&whole)
 	return &whole, nil
 }
 
@@ -67,6 +72,9 @@ func checkShards(shards []*report.Report) error {
 		case shard.Count != first.Run.Shard.Count || !slices.EqualFunc(r.Targets, first.Targets, sameTarget) ||
 			!reflect.DeepEqual(r.Pairings, first.Pairings) || !reflect.DeepEqual(r.Policy, first.Policy):
 			return fmt.Errorf("shards %d/%d and %d/%d are not of one run: their counts, targets or limits differ",
+				first.Run.Shard.Index, first.Run.Shard.Count, shard.Index, shard.Count)
+		case shard.Selection != first.Run.Shard.Selection:
+			return fmt.Errorf("shards %d/%d and %d/%d select different workloads; give each the same --only and tags",
 				first.Run.Shard.Index, first.Run.Shard.Count, shard.Index, shard.Count)
 		}
 		seen[shard.Index] = true

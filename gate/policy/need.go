@@ -12,10 +12,10 @@ import (
 const (
 	// FullRound is the fewest that can settle a row.
 	FullRound = 5
-	// hearing is what a row gets before it may be given up as too noisy.
-	hearing = 15
-	// patience is the most that a row gets, or half the most for a suspect.
-	patience = 60
+	// fairTrial is what a row gets before it may be given up as too noisy.
+	fairTrial = 15
+	// mostWorkers is the most that a row gets. One that is past its limit gets twice as many.
+	mostWorkers = 60
 )
 
 // Need is a workload that more evidence could settle.
@@ -26,34 +26,41 @@ type Need struct {
 	Pairs [][]string
 	// Workers is the fewest that any open row has had on its candidate.
 	Workers int
-	// Size is the number of workers a side that its next round should have.
-	Size int
+	// Quick is the number of workers a side that should take a shortcut in its
+	// next round, and Plain the number that should not. Either may be 0.
+	Quick, Plain int
+	// Rebuild is true when each of them should have a build of its own.
+	Rebuild bool
 	// Suspicion is how far the worst row's estimate is past its limit, as a
 	// logarithm. It is 0 when none is past.
 	Suspicion float64
-	// Subtle is true when an open row's change in time is small enough to be
-	// only a difference between two builds.
-	Subtle bool
-	// Lingers is true when every open row has had a fair hearing, and none is
+	// Gross is true when a gated row's estimate is past [Gross].
+	Gross bool
+	// CanWait is true when every open row has had a fair trial, and none is
 	// suspected of being slower by twice its limit.
-	Lingers bool
-	// Glance is true when one value a target is all that is wanted.
-	Glance bool
+	CanWait bool
 }
 
-// layoutEffect is about the most by which the place of its code changes a workload's time.
-const layoutEffect = 0.2
-
-func (r *row) subtle() bool {
-	return r.Metric == report.MetricTime && !r.evidence.empty() && math.Abs(r.worse()) < math.Log1p(layoutEffect)
-}
-
-func (r *row) lingers() bool {
-	if r.Workers < max(hearing, r.minWorkers) {
+func (r *row) canWait() bool {
+	if r.Workers < max(fairTrial, r.minWorkers) {
 		return false
 	}
 	_, upper := r.worseBounds(rowStrength)
 	return !r.pastLimit() || upper < r.intolerable()
+}
+
+// wantsOtherBuilds reports whether what the row shows may be only a difference between two builds.
+func (r *row) wantsOtherBuilds() bool {
+	if !r.workload.Guarded || !r.wanted || r.ceiling || r.evidence.empty() || r.shared() {
+		return false
+	}
+	change := math.Abs(r.worse())
+	if change > math.Log1p(r.Limit)+rounding {
+		return r.buildsDiffer || !r.holdsOnOtherBuilds()
+	}
+	// Another layout of the code could carry a visible change in time over the limit.
+	visible := r.Gated && r.Metric == report.MetricTime && r.workload.Kind != report.KindTestItem && change > r.harmless()
+	return r.buildsDiffer || visible && r.rebuilt.empty()
 }
 
 // open reports whether the row should get more workers.
@@ -64,32 +71,31 @@ func (r *row) open(strength float64) bool {
 	switch r.Status {
 	case report.StatusAdded:
 		return r.Workers == 0 && !r.workload.Incidental
-	case report.StatusUnchanged, report.StatusImproved:
-		// A visible change in time gets a second round, which has other builds, and so does a gain that is not yet confirmed.
-		visible := r.subtle() && math.Abs(r.worse()) > r.harmless() && !r.evidence.shared
-		unconfirmed := r.Status == report.StatusUnchanged && -r.worse() > r.intolerable()
-		return r.Gated && !r.ceiling && r.Workers <= FullRound && (visible || unconfirmed)
+	case report.StatusUnchanged:
+		// A large gain that is not yet confirmed is worth more than one further round.
+		largeGain := r.wanted && !r.ceiling && -r.worse() > r.intolerable()
+		return r.wantsOtherBuilds() && r.rebuilt.empty() || largeGain && r.Workers < fairTrial
 	case report.StatusInconclusive:
 	default:
 		return false
 	}
 	switch {
 	case !r.wanted:
-		return r.Workers < FullRound && r.Metric == metricsOf(r.workload)[0] && !r.workload.Incidental
-	case r.Workers < hearing:
+		return (r.Workers < FullRound || r.unchecked) && r.Metric == metricsOf(r.workload)[0] && !r.workload.Incidental
+	case r.Workers < fairTrial || r.unchecked:
 		return true
 	case !r.Gated:
-		return r.pastLimit() && r.workersNeeded(strength) < 2*hearing && r.Workers < 2*hearing
+		return r.pastLimit() && max(float64(r.Workers), r.workersNeeded(strength)) < 2*fairTrial
 	case r.pastLimit():
-		return max(float64(r.Workers), r.workersNeeded(strength)) < 2*patience
+		return max(float64(r.Workers), r.workersNeeded(strength)) < 2*mostWorkers
 	default:
-		return max(float64(r.Workers), r.workersNeeded(strength)) < patience
+		return max(float64(r.Workers), r.workersNeeded(strength)) < mostWorkers
 	}
 }
 
 // roundSize is the fewest workers a side that would probably settle the row.
 func (r *row) roundSize(strength float64) int {
-	if r.evidence.empty() || r.Status != report.StatusInconclusive || r.evidence.shared && r.pastLimit() {
+	if r.Workers < FullRound || r.Status != report.StatusInconclusive || r.wantsOtherBuilds() && r.rebuilt.empty() {
 		return FullRound
 	}
 	// A round that goes well multiplies the evidence by about its gain.
@@ -97,14 +103,34 @@ func (r *row) roundSize(strength float64) int {
 		size int
 		gain float64
 	}{{3, 8}, {4, 24}, {5, 80}} {
-		if _, upper := r.worseBounds(rowStrength / round.gain); r.convicted(strength/round.gain) || !r.pastLimit() && upper < r.intolerable() {
+		lower, _ := r.worseBounds(strength / round.gain)
+		_, upper := r.worseBounds(rowStrength / round.gain)
+		if r.pastLimit() && lower > r.harmless() || !r.pastLimit() && upper < r.intolerable() {
 			return round.size
 		}
 	}
 	return FullRound + 1
 }
 
-// needs lists the open workloads: those never measured, then the suspects, worst first, then the rest.
+// sizes is how many workers a side the row wants with a shortcut, and how many without.
+func (r *row) sizes(strength float64) (quick, plain int) {
+	switch {
+	case r.Status == report.StatusAdded:
+		return 0, 1
+	case r.evidence.empty():
+		return FullRound, 1
+	case r.unchecked && r.Workers < FullRound && !r.pastLimit():
+		return FullRound, 1
+	case r.unchecked:
+		return 0, 1
+	case r.quick:
+		return r.roundSize(strength), 0
+	default:
+		return 0, r.roundSize(strength)
+	}
+}
+
+// needs lists the open workloads: the suspects, worst first, then the rest.
 func needs(rows []*row, strength float64) []Need {
 	var list []Need
 	index := map[string]int{}
@@ -115,16 +141,17 @@ func needs(rows []*row, strength float64) []Need {
 		i, known := index[r.WorkloadID]
 		if !known {
 			i, index[r.WorkloadID] = len(list), len(list)
-			list = append(list, Need{WorkloadID: r.WorkloadID, Workers: r.Workers, Glance: true, Lingers: true})
+			list = append(list, Need{WorkloadID: r.WorkloadID, Workers: r.Workers, CanWait: true})
 		}
 		need := &list[i]
+		quick, plain := r.sizes(strength)
+		need.Quick, need.Plain = max(need.Quick, quick), max(need.Plain, plain)
 		need.Workers = min(need.Workers, r.Workers)
-		need.Size = max(need.Size, r.roundSize(strength))
-		need.Subtle = need.Subtle || r.subtle()
-		need.Lingers = need.Lingers && r.lingers()
-		need.Glance = need.Glance && r.Status == report.StatusAdded
+		need.Rebuild = need.Rebuild || r.wantsOtherBuilds()
+		need.CanWait = need.CanWait && r.canWait()
 		if r.pastLimit() {
 			need.Suspicion = max(need.Suspicion, r.worse()-math.Log1p(r.Limit))
+			need.Gross = need.Gross || r.Gated && r.worse() > math.Log(Gross(r.Limit))
 		}
 		for _, pair := range r.pairs() {
 			if !slices.ContainsFunc(need.Pairs, func(known []string) bool { return slices.Equal(known, pair) }) {
@@ -132,9 +159,7 @@ func needs(rows []*row, strength float64) []Need {
 			}
 		}
 	}
-	slices.SortStableFunc(list, func(a, b Need) int {
-		return cmp.Or(cmp.Compare(min(a.Workers, 1), min(b.Workers, 1)), cmp.Compare(b.Suspicion, a.Suspicion))
-	})
+	slices.SortStableFunc(list, func(a, b Need) int { return cmp.Compare(b.Suspicion, a.Suspicion) })
 	return list
 }
 

@@ -24,8 +24,14 @@ type row struct {
 	report.Comparison
 	workload *report.Workload
 	// targets are those that more evidence would come from, the candidate last.
-	targets  []string
-	evidence evidence
+	targets []string
+	// evidence is from the rounds that count. plain is from those without a
+	// shortcut, and rebuilt from those of the former whose workers had builds of their own.
+	evidence, plain, rebuilt evidence
+	// quick is true when the evidence is from a shortcut, and unchecked while no plain round backs that.
+	quick, unchecked bool
+	// buildsDiffer is true when only rebuilt rounds count.
+	buildsDiffer bool
 	// wanted is false for a metric that is recorded only as others are measured.
 	wanted  bool
 	ceiling bool
@@ -67,11 +73,11 @@ func (r *row) pastLimit() bool {
 
 // convicted reports whether evidence of that strength shows a regression.
 func (r *row) convicted(strength float64) bool {
-	if !r.pastLimit() || r.evidence.shared {
+	if !r.pastLimit() || r.shared() || r.unchecked {
 		return false
 	}
 	lower, _ := r.worseBounds(strength)
-	return lower > r.harmless()
+	return lower > r.harmless() && r.holdsOnOtherBuilds()
 }
 
 // weigh fills in the values, and every status but regressed, which depends on the other rows.
@@ -82,6 +88,10 @@ func (r *row) weigh() {
 		return
 	}
 	base, candidate := e.aggregate(e.bases), e.candidate
+	if r.quick && r.Unit == report.UnitNanoseconds && !r.plain.empty() {
+		// A shortcut gives the ratio, and understates the time.
+		base = r.plain.aggregate(r.plain.bases)
+	}
 	if base > 0 {
 		ratio := math.Exp(e.estimate())
 		if candidate == 0 {
@@ -91,16 +101,18 @@ func (r *row) weigh() {
 			candidate = base * ratio
 		}
 		r.Ratio = &ratio
-		if lower, upper := e.bounds(intervalStrength); max(-lower, upper) < -2*math.Log(nearZero) {
+		lower, upper := e.bounds(intervalStrength)
+		if max(-lower, upper) < -2*math.Log(nearZero) {
 			r.Interval = &[2]float64{min(math.Exp(lower), ratio), max(math.Exp(upper), ratio)}
 		}
 	}
 	r.BaselineValue, r.CandidateValue = &base, &candidate
 
 	_, upper := r.worseBounds(rowStrength)
+	gain := !r.ceiling && -r.worse() > math.Log1p(r.Limit)+rounding
 	switch {
-	case r.pastLimit():
-	case !r.ceiling && -r.worse() > math.Log1p(r.Limit)+rounding && upper < -r.harmless():
+	case r.pastLimit() || r.unchecked:
+	case gain && upper < -r.harmless() && r.holdsOnOtherBuilds():
 		r.Status = report.StatusImproved
 	case upper < r.intolerable():
 		r.Status = report.StatusUnchanged
@@ -121,17 +133,28 @@ func (r *row) workersNeeded(strength float64) float64 {
 }
 
 // doubt says why the row is inconclusive, and what would settle it.
-func (r *row) doubt(strength float64) string {
+func (r *row) doubt(strength float64, outOfTime bool) string {
+	const more = "raise --budget, or use --shard"
 	switch {
-	case r.evidence.empty():
-		return "not reached in time; raise --budget, or use --shard"
-	case !r.wanted:
+	case !r.wanted && !r.evidence.empty():
 		return "only shown; give it a limit to have it settled"
-	case r.Workers >= hearing && !r.open(strength):
-		spread := r.evidence.spread()
-		return fmt.Sprintf("its workers differ by about %.0f%% among themselves; that takes some %.0f workers a side, or a limit near %.0f%%",
-			100*math.Expm1(spread/math.Sqrt2), min(max(r.workersNeeded(strength), float64(2*r.Workers)), 9999), math.Ceil(100*max(math.Expm1(min(r.worse()+spread, 5)), 2*r.Limit)))
+	case r.Workers >= fairTrial && !r.open(strength):
+		return r.noise()
+	case !outOfTime:
+		return "the run has too few workers to settle it under this limit; run it again with the limit"
+	case r.evidence.empty():
+		return "not reached in time; " + more
+	case r.pastLimit() && !r.holdsOnOtherBuilds():
+		return "time ran out before it was confirmed on other builds; " + more
 	default:
-		return "too few workers had run when time ran out; raise --budget, or use --shard"
+		return "too few workers had run when time ran out; " + more
 	}
+}
+
+// noise describes a row that was given up.
+func (r *row) noise() string {
+	spread := r.evidence.spread()
+	limit := math.Ceil(100 * max(math.Expm1(min(r.worse()+spread, 5)), 2*r.Limit))
+	return fmt.Sprintf("runs of the same code differ by about %.0f%%, which is too much for its limit; "+
+		"make it steadier, or give it a limit near %.0f%%", 100*math.Expm1(min(spread/math.Sqrt2, 5)), limit)
 }

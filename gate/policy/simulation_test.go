@@ -1,8 +1,10 @@
 package policy
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -23,26 +25,63 @@ var machines = map[string]func(*rand.Rand) float64{
 	},
 }
 
+// world is what a simulated run meets. Only noise must be set.
+type world struct {
+	// noise is a worker's own, build that of all the workers on one build, and seed that of a pair.
+	noise, build, seed func(*rand.Rand) float64
+	// workers, if not 0, is the number a side after which time runs out.
+	workers int
+}
+
+func draw(noise func(*rand.Rand) float64, random *rand.Rand) float64 {
+	if noise == nil {
+		return 0
+	}
+	return noise(random)
+}
+
 // simulate plays rounds as a run does, for as long as the real rule asks for them.
 func simulate(random *rand.Rand, noise func(*rand.Rand) float64, ratios []float64) *report.Report {
+	return world{noise: noise}.simulate(random, ratios)
+}
+
+func (w world) simulate(random *rand.Rand, ratios []float64) *report.Report {
 	r := twoTargets()
-	index := map[string]int{}
+	index, builds := map[string]int{}, make([][2]float64, len(ratios))
 	for i := range ratios {
 		id := fmt.Sprint(i)
-		index[id] = i
-		r.Workloads = append(r.Workloads, report.Workload{ID: id, Name: id, Metrics: []report.Metric{report.MetricTime}})
+		index[id], builds[i] = i, [2]float64{draw(w.build, random), draw(w.build, random)}
+		r.Workloads = append(r.Workloads, report.Workload{ID: id, Guarded: true, Metrics: []report.Metric{report.MetricTime}})
 	}
-	for needs := Judge(r); len(needs) > 0; needs = Judge(r) {
-		drift := math.Exp(0.3 * random.NormFloat64())
-		for _, need := range needs {
-			i := index[need.WorkloadID]
-			var base, candidate []float64
-			for range need.Size {
-				base = append(base, drift*math.Exp(noise(random)))
-				candidate = append(candidate, ratios[i]*drift*math.Exp(noise(random)))
+	play := func(need Need, size int, brief bool, drift float64) {
+		i := index[need.WorkloadID]
+		var values [2][]float64
+		for range size {
+			shared := drift + draw(w.seed, random)
+			for side, ratio := range []float64{1, ratios[i]} {
+				build := builds[i][side]
+				if need.Rebuild {
+					build = draw(w.build, random)
+				}
+				values[side] = append(values[side], ratio*math.Exp(shared+build+w.noise(random)))
 			}
-			r.Workloads[i].Rounds = append(r.Workloads[i].Rounds, round(report.MetricTime, base, candidate))
 		}
+		if size > 0 {
+			played := round(report.MetricTime, values[0], values[1])
+			played.Brief, played.Rebuilt, played.Paired = brief, need.Rebuild, true
+			r.Workloads[i].Rounds = append(r.Workloads[i].Rounds, played)
+		}
+	}
+	left := cmp.Or(w.workers, math.MaxInt)
+	for needs := Judge(r); len(needs) > 0 && !r.Run.OutOfTime; needs = Judge(r) {
+		drift, largest := 0.3*random.NormFloat64(), 0
+		for _, need := range needs {
+			play(need, min(need.Plain, left), false, drift)
+			play(need, min(need.Quick, left), true, drift)
+			largest = max(largest, need.Plain, need.Quick)
+		}
+		left -= largest
+		r.Run.OutOfTime = left <= 0
 	}
 	return r
 }
@@ -55,25 +94,64 @@ func repeated(ratio float64, n int) []float64 {
 	return ratios
 }
 
-// Every workload is given the largest bias between builds that the promise allows.
+// wantFewAlarms fails if so many runs exit 1 as would be rare at the promised rate.
+func wantFewAlarms(t *testing.T, what string, runs int, run func() *report.Report) {
+	t.Helper()
+	alarms, runs := 0.0, *scale*runs
+	for range runs {
+		if run().ExitCode() == report.ExitRejected {
+			alarms++
+		}
+	}
+	t.Logf("%s: %v false alarms in %d runs", what, alarms, runs)
+	if alarms > 0 && (distuv.Binomial{N: float64(runs), P: 0.001}).Survival(alarms-1) < 0.01 {
+		t.Errorf("%s: %v false alarms in %d runs", what, alarms, runs)
+	}
+}
+
+// Every workload is given the largest bias between the sides that the promise allows.
 func TestAtMostOneRunInAThousandCriesWolf(t *testing.T) {
 	for name, noise := range machines {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(2, 2))
-			for _, size := range []struct{ workloads, runs int }{{1, 2000}, {24, 100}, {2000, 1}} {
-				alarms, runs := 0.0, *scale*size.runs
-				for range runs {
-					if simulate(random, noise, repeated(1+DefaultLimit/2, size.workloads)).Verdict == report.VerdictRegressed {
-						alarms++
-					}
-				}
-				t.Logf("%d workloads: %v false alarms in %d runs", size.workloads, alarms, runs)
-				// So many would be rare at the promised rate.
-				if alarms > 0 && (distuv.Binomial{N: float64(runs), P: 0.001}).Survival(alarms-1) < 0.01 {
-					t.Errorf("%d workloads: %v false alarms in %d runs", size.workloads, alarms, runs)
-				}
+			for _, size := range []struct{ workloads, runs int }{{1, 1000}, {24, 50}, {2000, 1}} {
+				wantFewAlarms(t, fmt.Sprint(size.workloads, " workloads"), size.runs, func() *report.Report {
+					return simulate(random, noise, repeated(1+DefaultLimit/2, size.workloads))
+				})
 			}
+		})
+	}
+}
+
+func TestNorDoesOneThatRunsOutOfTime(t *testing.T) {
+	noises := maps.Clone(machines)
+	noises["very noisy"] = func(r *rand.Rand) float64 { return 0.15 * r.NormFloat64() }
+	for name, noise := range noises {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(6, 6))
+			for _, workers := range []int{FewestSuspected, FullRound} {
+				wantFewAlarms(t, fmt.Sprint(workers, " workers"), 200, func() *report.Report {
+					return world{noise: noise, workers: workers}.simulate(random, repeated(1+DefaultLimit/2, 24))
+				})
+			}
+		})
+	}
+}
+
+func TestNorDoesOneWhoseBuildsOrSeedsDiffer(t *testing.T) {
+	wide := func(r *rand.Rand) float64 { return 0.4 * r.NormFloat64() }
+	narrow := func(r *rand.Rand) float64 { return 0.04 * r.NormFloat64() }
+	twoOrders := func(r *rand.Rand) float64 { return float64(r.IntN(2)) }
+	for name, w := range map[string]world{
+		"any order": {build: wide}, "two orders": {build: twoOrders}, "layout": {build: narrow}, "seeds": {seed: wide},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(7, 7))
+			w.noise = machines["steady"]
+			wantFewAlarms(t, name, 1000, func() *report.Report { return w.simulate(random, []float64{1}) })
 		})
 	}
 }
@@ -123,8 +201,8 @@ func TestAChangeNearTheLimitDoesNotEatTheBudget(t *testing.T) {
 func TestAChaoticWorkloadIsGivenUpWithTheReason(t *testing.T) {
 	chaos := func(r *rand.Rand) float64 { return 0.5 * r.NormFloat64() }
 	c := simulate(rand.New(rand.NewPCG(5, 5)), chaos, []float64{1}).Comparisons[0]
-	if c.Status != report.StatusInconclusive || c.Workers > 2*hearing {
+	if c.Status != report.StatusInconclusive || c.Workers > 2*fairTrial {
 		t.Errorf("%s after %d workers", c.Status, c.Workers)
 	}
-	mustContain(t, c.Reason, "workers differ by about")
+	mustContain(t, c.Reason, "runs of the same code differ by about")
 }

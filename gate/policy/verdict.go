@@ -2,36 +2,44 @@ package policy
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
 // tally is what a set of comparisons came to.
-type tally struct{ failed, regressed, accepted, unsettled, compared, missing bool }
+type tally struct{ failed, regressed, suspected, accepted, settled, unsettled, missing bool }
 
 func (t *tally) add(c *report.Comparison) {
 	t.missing = t.missing || c.Status == report.StatusUnavailable || c.Status == report.StatusRemoved
 	if !c.Gated {
 		return
 	}
-	t.compared = true
+	open := c.Status == report.StatusInconclusive || c.Status == report.StatusUnavailable
+	t.settled, t.unsettled = t.settled || !open, t.unsettled || open
 	t.failed = t.failed || c.Status == report.StatusFailed
 	t.regressed = t.regressed || c.Status == report.StatusRegressed && c.Accepted == ""
+	t.suspected = t.suspected || c.Status == report.StatusSuspected && c.Accepted == ""
 	t.accepted = t.accepted || c.Accepted != ""
-	t.unsettled = t.unsettled || c.Status == report.StatusInconclusive || c.Status == report.StatusUnavailable
 }
 
-func (t *tally) verdict(strict bool) report.Verdict {
+func (t *tally) verdict(r *report.Report) report.Verdict {
 	switch {
 	case t.failed:
 		return report.VerdictFailed
 	case t.regressed:
 		return report.VerdictRegressed
-	case t.unsettled && (strict || !t.accepted):
+	case t.suspected:
+		return report.VerdictSuspected
+	case t.unsettled && !t.settled && r.Run.Shard == nil:
+		// For a shard, the merged run decides this.
+		return report.VerdictError
+	case t.unsettled && (r.Policy.Strict || !t.accepted):
 		return report.VerdictInconclusive
 	case t.accepted:
 		return report.VerdictAccepted
-	case t.compared:
+	case t.settled:
 		return report.VerdictPass
 	default:
 		return report.VerdictNotCompared
@@ -48,8 +56,14 @@ func setVerdicts(r *report.Report) {
 		run.add(c)
 		tallies[c.WorkloadID] = t
 	}
-	if r.Verdict != report.VerdictError && r.Verdict != report.VerdictCancelled {
-		r.Verdict = run.verdict(r.Policy.Strict)
+	stopped := r.Verdict == report.VerdictCancelled || r.Verdict == report.VerdictError && !r.NothingSettled
+	if !stopped {
+		r.Verdict = run.verdict(r)
+		r.NothingSettled = r.Verdict == report.VerdictError
+		// A run that ended before it had workloads gave a reason of its own.
+		if len(r.Workloads) > 0 || r.Reason == "" {
+			r.Reason = reasonFor(r)
+		}
 	}
 	candidates := map[string]bool{}
 	for _, pairing := range r.Pairings {
@@ -64,6 +78,37 @@ func setVerdicts(r *report.Report) {
 		w := &r.Workloads[i]
 		w.Verdicts = workloadVerdicts(w, tallies[w.ID], candidates)
 	}
+}
+
+// reasonFor says why a run settled nothing, and is empty if it did.
+func reasonFor(r *report.Report) string {
+	added := func(c report.Comparison) bool { return c.Status == report.StatusAdded }
+	switch {
+	case r.Verdict == report.VerdictError:
+		return "no workload could be settled\n" + firstReasons(r)
+	case r.Verdict != report.VerdictNotCompared:
+		return ""
+	case !gatesAnything(r):
+		return "the baseline and the candidate are the same commit, or have the same files"
+	case slices.ContainsFunc(r.Comparisons, added):
+		return "the baseline has none of the gated workloads"
+	case len(r.Workloads) == 0:
+		return "this shard has no workloads"
+	default:
+		return "no workload is gated"
+	}
+}
+
+// firstReasons gives a few different reasons of the gated rows, each under the first workload that has it.
+func firstReasons(r *report.Report) string {
+	const shown = 3
+	var reasons, lines []string
+	for _, c := range r.Comparisons {
+		if c.Gated && len(reasons) < shown && !slices.Contains(reasons, c.Reason) {
+			reasons, lines = append(reasons, c.Reason), append(lines, c.Workload+": "+c.Reason)
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func workloadVerdicts(w *report.Workload, t tally, candidates map[string]bool) report.Verdicts {
@@ -85,11 +130,11 @@ func workloadVerdicts(w *report.Workload, t tally, candidates map[string]bool) r
 		v.Availability = report.OutcomeUnavailable
 	}
 	switch {
-	case t.regressed || t.accepted:
+	case t.regressed || t.suspected || t.accepted:
 		v.Performance = report.OutcomeFailed
 	case t.unsettled:
 		v.Performance = report.OutcomeInconclusive
-	case t.compared && !t.failed:
+	case t.settled && !t.failed:
 		v.Performance = report.OutcomePassed
 	}
 	return v

@@ -34,4 +34,6 @@ type Progress struct {
 	Settled, Total int
 	// Remaining is an estimate, and 0 when there is none.
 	Remaining time.Duration
+	// Evidence, when it is set, is the run so far as it should be saved. It is valid only during the call.
+	Evidence *Report
 }

@@ -3,7 +3,10 @@
 // saved run can be judged again, merged or rendered without Julia.
 package report
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // SchemaVersion names the JSON form of a [Report].
 const SchemaVersion = "perfgate-report/1"
@@ -14,6 +17,8 @@ type Report struct {
 	Verdict       Verdict `json:"verdict"`
 	// Reason says why the run ended as not_compared, error or cancelled.
 	Reason string `json:"reason,omitempty"`
+	// NothingSettled marks an error that follows from the evidence, which another policy may judge otherwise.
+	NothingSettled bool `json:"nothing_settled,omitempty"`
 	// Package is the name of the measured Julia package.
 	Package string `json:"package"`
 	// Comparisons are ordered worst first.
@@ -101,6 +106,10 @@ type Run struct {
 	Arch    string `json:"arch"`
 	CPU     string `json:"cpu"`
 	Cores   int    `json:"cores"`
+	// OutOfTime is true when the run ended with comparisons that more workers could have settled.
+	OutOfTime bool `json:"out_of_time,omitempty"`
+	// Aids lists the ways of saving time or shedding noise that were in use.
+	Aids []Aid `json:"aids,omitempty"`
 	// Subdir is the package's folder below the Git root; empty at the root.
 	Subdir string `json:"subdir,omitempty"`
 	// Flags repeat this run's settings on a command line, one word an element.
@@ -111,6 +120,23 @@ type Run struct {
 	SourceURL string `json:"source_url,omitempty"`
 	Shard     *Shard `json:"shard,omitempty"`
 }
+
+// Aid is a way of saving time or shedding noise that not every system or package allows.
+type Aid string
+
+// The aids.
+const (
+	// AidImage is that workers loaded the code that a scout had compiled.
+	AidImage Aid = "image"
+	// AidPinning is that workers took their turns on one processor.
+	AidPinning Aid = "pinning"
+	// AidWaits is that the time for which other processes ran was taken out.
+	AidWaits Aid = "waits"
+	// AidKeptMemory is that the allocator kept freed memory during brief turns.
+	AidKeptMemory Aid = "kept_memory"
+	// AidSource is that rebuilt workers loaded the package from its source, without precompiling it.
+	AidSource Aid = "source"
+)
 
 // Phase is one stage of a run and its wall time.
 type Phase struct {
@@ -126,6 +152,8 @@ type Shard struct {
 	// Gated counts the gated comparisons of all shards, which share one
 	// allowance for false alarms.
 	Gated int `json:"gated"`
+	// Selection digests the workloads of all shards.
+	Selection string `json:"selection,omitempty"`
 }
 
 // TargetKind says where a target's source came from.
@@ -178,6 +206,13 @@ func (r *Report) Target(label string) *Target {
 		}
 	}
 	return nil
+}
+
+// Note adds a fact about the whole run, once.
+func (r *Report) Note(text string) {
+	if !slices.Contains(r.Notes, text) {
+		r.Notes = append(r.Notes, text)
+	}
 }
 
 // WorkloadsByID indexes the workloads by their identity.

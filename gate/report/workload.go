@@ -1,7 +1,10 @@
 package report
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 )
 
@@ -34,6 +37,13 @@ type Workload struct {
 	Location *Location `json:"location,omitempty"`
 	// Tolerances are relative limits that the workload's own declaration sets.
 	Tolerances map[Metric]float64 `json:"tolerances,omitempty"`
+	// Former is its declaration on the baseline, where that has other tolerances.
+	Former *Declaration `json:"former,omitempty"`
+	// SameScript is true when the script that declares it is the same on the baseline.
+	SameScript bool `json:"same_script,omitempty"`
+	// Guarded is true when brief and shared rounds count only beside a plain one
+	// that agrees, and a change in either direction needs rebuilt rounds.
+	Guarded bool `json:"guarded,omitempty"`
 	// Metrics lists the built-in metrics that are measured, when they are not
 	// the usual ones of the workload's kind.
 	Metrics []Metric `json:"metrics,omitempty"`
@@ -56,6 +66,19 @@ type Workload struct {
 	Unexplained string `json:"unexplained,omitempty"`
 
 	Verdicts Verdicts `json:"verdicts"`
+}
+
+// Declaration is what a suite says of a workload's limits.
+type Declaration struct {
+	Tolerances map[Metric]float64 `json:"tolerances,omitempty"`
+}
+
+// Threaded is the workload as it is also measured, with several threads, when it runs tasks.
+func (w *Workload) Threaded() Workload {
+	twin := *w
+	twin.ID, twin.Name = w.ID+" threaded", w.Name+"/threaded"
+	twin.Notes, twin.Problems = slices.Clone(w.Notes), maps.Clone(w.Problems)
+	return twin
 }
 
 // SetProblem records why a target has no evidence.
@@ -87,6 +110,14 @@ type Round struct {
 	// Shared marks test items that ran after other items in the same worker.
 	// Such a round can clear an item and never convict it.
 	Shared bool `json:"shared,omitempty"`
+	// Brief marks short turns that leave out collections, page faults and rare costs.
+	Brief bool `json:"brief,omitempty"`
+	// Calls is the fewest evaluations in a worker's sustained stretch, which leaves nothing out.
+	Calls int `json:"calls,omitempty"`
+	// Rebuilt marks workers that each had a build of the package to themselves.
+	Rebuilt bool `json:"rebuilt,omitempty"`
+	// Paired is true when the nth workers of all targets had the same random numbers, and no others did.
+	Paired bool `json:"paired,omitempty"`
 	// Readings is keyed by target label.
 	Readings map[string]Readings `json:"readings"`
 }
@@ -119,17 +150,70 @@ func (c Cause) Broken() bool {
 	return c != CauseAbsent && c != CauseSkipped && c != CauseUnavailable
 }
 
-// Problem is why a target or workload gave no evidence.
+// Step is what a worker was doing when it met a [Problem].
+type Step string
+
+// The steps, in their order.
+const (
+	// StepEnvironment is installing the dependencies.
+	StepEnvironment Step = "environment"
+	// StepPackage is precompiling the package, or loading it alone.
+	StepPackage Step = "package"
+	// StepSuite is loading the suite, and the package with it.
+	StepSuite Step = "suite"
+	StepRun   Step = "run"
+)
+
+// Retry is what came of trying a failure again, where it did not happen again.
+type Retry string
+
+// The other outcomes of a second try.
+const (
+	// RetryPassed marks a failure that came only while other workers were alive.
+	RetryPassed Retry = "passed"
+	// RetryNotRun marks one that the budget left no time to try again.
+	RetryNotRun Retry = "not_run"
+)
+
+// Problem is why a target or workload gave no evidence. It says what happened, and not whose fault that is.
 type Problem struct {
 	Cause Cause `json:"cause"`
 	// Message holds the first lines of Julia's own error.
 	Message  string    `json:"message"`
 	Location *Location `json:"location,omitempty"`
+	Step     Step      `json:"step,omitempty"`
+	Retry    Retry     `json:"retry,omitempty"`
+	// Seconds is the time after which a timeout came. ByBudget is true when the budget allowed no more.
+	Seconds  float64 `json:"seconds,omitempty"`
+	ByBudget bool    `json:"by_budget,omitempty"`
+	// Elsewhere has, for a timeout, the seconds that the same step took on the targets where it ended.
+	Elsewhere map[string]float64 `json:"elsewhere,omitempty"`
+	// Undeclared is true when the target ran the candidate's version of a workload that its own suite lacks.
+	Undeclared bool `json:"undeclared,omitempty"`
 	// Intermittent marks a failure of a workload that the target had run earlier in the same run.
 	Intermittent bool `json:"intermittent,omitempty"`
 	// Log is the full log's path, relative to the report folder.
 	Log string `json:"log,omitempty"`
 }
+
+// AsProblem separates a failure of the user's code, in that step, from an error that ends the run.
+func AsProblem(err error, step Step) (*Problem, error) {
+	problem, ok := errors.AsType[*Problem](err)
+	if !ok {
+		return nil, err
+	}
+	placed := *problem
+	placed.Step = cmp.Or(placed.Step, step)
+	return &placed, nil
+}
+
+// OtherKey is the problem of a target whose workload has another comparison key than the candidate's.
+func OtherKey(own, candidates string) Problem {
+	return Problem{Cause: CauseSkipped, Message: fmt.Sprintf("its comparison key there is %s, not %s", own, candidates)}
+}
+
+// LogSuffix ends the name of every log that perfgate writes, and so tells those from the user's own.
+const LogSuffix = ".perfgate.log"
 
 // Error makes a Problem usable as an error.
 func (p *Problem) Error() string { return p.Message }

@@ -7,13 +7,15 @@ import (
 	"math"
 	"slices"
 	"sort"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 // Block is two samples gathered under the same conditions: were there no
 // shift between them, every way of dealing the values out would be as likely.
-type Block struct{ Base, Other []float64 }
+type Block struct {
+	Base, Other []float64
+	// Paired is true when the nth values of both had something in common that the others did not.
+	Paired bool
+}
 
 // Each bet multiplies its stake by odds for every pair of values that is out
 // of order. Small odds win most on samples that are cleanly apart, and large
@@ -26,10 +28,31 @@ type Shift struct {
 	differences []float64
 	// best is the logarithm of what each bet returns when no pair is out of order.
 	best [len(bets)]float64
+	// pairs is the evidence when only the values of a pair are set against each other. It may be nil.
+	pairs *Shift
 }
+
+// pairsShare is the part of any chance of error that goes to the pairs. They
+// need more values, and decide where what a pair has in common is most of the noise.
+const pairsShare = 0.1
 
 // NewShift gathers the evidence of independent blocks.
 func NewShift(blocks []Block) Shift {
+	s := rank(blocks)
+	var pairs []Block
+	for _, block := range blocks {
+		if !block.Paired || len(block.Base) != len(block.Other) {
+			return s
+		}
+		for i := range block.Base {
+			pairs = append(pairs, Block{Base: block.Base[i : i+1], Other: block.Other[i : i+1]})
+		}
+	}
+	s.pairs = new(rank(pairs))
+	return s
+}
+
+func rank(blocks []Block) Shift {
 	s := Shift{differences: make([]float64, 0, 32*len(blocks))}
 	for i, bet := range bets {
 		s.best[i] = math.Log(bet.stake)
@@ -62,14 +85,19 @@ func logFairPrice(odds float64, n, m int) float64 {
 // Empty reports whether no block had values on both sides.
 func (s Shift) Empty() bool { return len(s.differences) == 0 }
 
+// steadier is the pairs where they vary far less than the values do, and otherwise s itself.
+func (s Shift) steadier() Shift {
+	if s.pairs != nil && len(s.pairs.differences) > 3 && spread(s.pairs.differences) < spread(s.differences)/3 {
+		return *s.pairs
+	}
+	return s
+}
+
 // Estimate is the median of the differences, the Hodges-Lehmann estimate.
-func (s Shift) Estimate() float64 { return quantile(s.differences, 0.5) }
+func (s Shift) Estimate() float64 { return quantile(s.steadier().differences, 0.5) }
 
 // Spread is a robust standard deviation of the differences.
-func (s Shift) Spread() float64 {
-	const normalIQR = 1.349
-	return (quantile(s.differences, 0.75) - quantile(s.differences, 0.25)) / normalIQR
-}
+func (s Shift) Spread() float64 { return spread(s.steadier().differences) }
 
 // logWealth is the logarithm of the e-value when that many pairs are out of order.
 func (s Shift) logWealth(disorder int) float64 {
@@ -77,7 +105,11 @@ func (s Shift) logWealth(disorder int) float64 {
 	for i, bet := range bets {
 		wealth[i] += float64(disorder) * math.Log(bet.odds)
 	}
-	return floats.LogSumExp(wealth[:])
+	most, sum := slices.Max(wealth[:]), 0.0
+	for _, each := range wealth {
+		sum += math.Exp(each - most)
+	}
+	return most + math.Log(sum)
 }
 
 // Bounds returns the limits beyond which the evidence against a shift reaches
@@ -85,6 +117,15 @@ func (s Shift) logWealth(disorder int) float64 {
 // most 1/evidence, and likewise above upper. They are infinite while there is
 // too little evidence.
 func (s Shift) Bounds(evidence float64) (lower, upper float64) {
+	if s.pairs == nil {
+		return s.bounds(evidence)
+	}
+	lower, upper = s.bounds(evidence / (1 - pairsShare))
+	low, high := s.pairs.bounds(evidence / pairsShare)
+	return max(lower, low), min(upper, high)
+}
+
+func (s Shift) bounds(evidence float64) (lower, upper float64) {
 	needed := math.Log(evidence)
 	tolerated := sort.Search(len(s.differences)/2+1, func(disorder int) bool { return s.logWealth(disorder) < needed }) - 1
 	if tolerated < 0 || s.Empty() {
@@ -93,21 +134,10 @@ func (s Shift) Bounds(evidence float64) (lower, upper float64) {
 	return s.differences[tolerated], s.differences[len(s.differences)-1-tolerated]
 }
 
-// Median is the middle of values, which it leaves as they are. It is NaN for none.
-func Median(values []float64) float64 { return quantile(slices.Sorted(slices.Values(values)), 0.5) }
-
-func quantile(sorted []float64, p float64) float64 {
-	if len(sorted) == 0 {
-		return math.NaN()
-	}
-	position := p * float64(len(sorted)-1)
-	low, high := sorted[int(math.Floor(position))], sorted[int(math.Ceil(position))]
-	return low + (high-low)*(position-math.Floor(position))
-}
-
 // SampleSize estimates how many values a side would give that much evidence
 // against a shift that is gap away from the estimate.
 func (s Shift) SampleSize(gap, evidence float64) float64 {
+	s = s.steadier()
 	estimate := s.Estimate()
 	below := sort.SearchFloat64s(s.differences, estimate-gap)
 	above := len(s.differences) - sort.SearchFloat64s(s.differences, estimate+gap)

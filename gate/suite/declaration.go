@@ -26,7 +26,6 @@ var (
 
 var (
 	declaresFeatures = regexp.MustCompile(`(?m)^[^#\n]*\b(PerfChecker|SoftwareSuite|PackageSuite)\b`)
-	missingImport    = regexp.MustCompile(`Package (\pL[\pL\pN_]*) (not found|\[.*\] is required but)`)
 )
 
 // HoldsFeatures tells a feature suite from another script that has the usual name.
@@ -47,12 +46,4 @@ func (s *Session) ReadFeatures(ctx context.Context, file, factory string) (*perf
 		return nil, &report.Problem{Cause: report.CauseThrew, Message: err.Error(), Location: s.Site.Env.Locate(file, 1)}
 	}
 	return declared, nil
-}
-
-// MissingImport is the package whose absence a problem is about, if any.
-func MissingImport(problem *report.Problem) string {
-	if found := missingImport.FindStringSubmatch(problem.Message); found != nil {
-		return found[1]
-	}
-	return ""
 }

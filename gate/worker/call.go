@@ -28,6 +28,7 @@ func (r Request) line() string {
 // Call sends a request and decodes the answer into reply, which may be nil.
 // When the user's code throws, hangs or crashes, the error is a
 // [*report.Problem]; after the last two the worker is no longer [Worker.Alive].
+// A fault of the runtime's own is a plain error.
 func (w *Worker) Call(ctx context.Context, timeout time.Duration, request Request, reply any) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
@@ -49,7 +50,7 @@ func (w *Worker) Call(ctx context.Context, timeout time.Duration, request Reques
 			}
 		case <-deadline.C:
 			w.process.kill()
-			return w.problem(report.CauseTimeout, fmt.Sprintf("no answer within %v (--timeout)", timeout), "", 0)
+			return w.site.timedOut(timeout)
 		case <-ctx.Done():
 			w.interrupt()
 			return context.Cause(ctx)
@@ -64,20 +65,30 @@ const cleaning = `{"cleaning":true}`
 type failure struct {
 	Cause, Message, File string
 	Line                 int
+	// Printed is true when another process met the error, and only printed it.
+	Printed bool
 }
+
+// The runtime's causes that are none of the report's.
+const (
+	// causeInternal is a fault of the runtime itself.
+	causeInternal = "internal"
+	// causeCleanup is an exception in a workload's cleanup.
+	causeCleanup = "cleanup"
+)
 
 func (w *Worker) decode(line []byte, reply any) error {
 	var envelope struct{ Problem *failure }
 	err := json.Unmarshal(line, &envelope)
 	if f := envelope.Problem; err == nil && f != nil {
-		return w.problem(report.Cause(f.Cause), f.Message, f.File, f.Line)
+		return w.problem(*f)
 	}
 	if err == nil && reply != nil {
 		err = json.Unmarshal(line, reply)
 	}
 	if err != nil {
 		w.process.kill()
-		return w.problem(report.CauseCrashed, fmt.Sprintf("the worker's reply is not valid: %.100q", line), "", 0)
+		return w.site.unlessFull(w.site.Problem(report.CauseCrashed, fmt.Sprintf("the worker's reply is not valid: %.100q", line)))
 	}
 	return nil
 }
@@ -98,7 +109,7 @@ func (w *Worker) interrupt() {
 			}
 			insist = nil
 			var reply struct{ Problem failure }
-			if json.Unmarshal(line, &reply) == nil && strings.HasPrefix(reply.Problem.Message, "cleanup failed") {
+			if json.Unmarshal(line, &reply) == nil && reply.Problem.Cause == causeCleanup {
 				w.site.warn("When the run was cancelled, " + w.site.summary(reply.Problem.Message))
 			}
 		case <-insist:

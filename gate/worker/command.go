@@ -41,7 +41,7 @@ func (s Site) Command(ctx context.Context, timeout time.Duration, words []string
 	case <-p.done:
 	case <-time.After(timeout):
 		p.kill()
-		return s.Problem(report.CauseTimeout, fmt.Sprintf("%s did not end within %v (--timeout)", words[0], timeout))
+		return s.timedOut(timeout)
 	case <-ctx.Done():
 		// Windows has no such signal.
 		if p.cmd.Process.Signal(syscall.SIGTERM) != nil {

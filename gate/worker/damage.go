@@ -16,17 +16,6 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
-var (
-	noSpace  = regexp.MustCompile(`(?i)no space left on device|disk quota exceeded|not enough space on the disk`)
-	noMemory = regexp.MustCompile(`signal: killed|OutOfMemoryError|(?i:out of memory|cannot allocate memory)`)
-)
-
-// OutOfSpace reports whether a problem comes from a full disk.
-func OutOfSpace(p *report.Problem) bool { return noSpace.MatchString(p.Message) }
-
-// OutOfMemory reports whether a process was refused memory, or was killed as the system does for lack of it.
-func OutOfMemory(p *report.Problem) bool { return noMemory.MatchString(p.Message) }
-
 // unlessFull returns the problem, or an error that ends the run when the cache takes no
 // more. Julia seldom says so: it writes a part of a file, and fails when it reads that.
 func (s Site) unlessFull(problem *report.Problem) error {

@@ -51,7 +51,7 @@ func TestTheMachinesFaultIsNoProblemOfThePackage(t *testing.T) {
 	_, unstarted := Start(t.Context(), site, 1)
 	w.site.Scratch = filepath.Join(t.TempDir(), "unwritable")
 	unwritable := w.Call(t.Context(), time.Minute, Request{"eval", "error()"}, nil)
-	for text, err := range map[string]error{"could not start": unstarted, "cache cannot be written": unwritable} {
+	for text, err := range map[string]error{"own code failed": unstarted, "cache cannot be written": unwritable} {
 		if _, isProblem := errors.AsType[*report.Problem](err); err == nil || isProblem || !strings.Contains(err.Error(), text) {
 			t.Errorf("got %v, want an error with %q", err, text)
 		}
@@ -98,5 +98,26 @@ func TestACancelledCommandCleansUp(t *testing.T) {
 	err := site.Command(ctx, time.Minute, []string{testkit.Tool(t, "sh"), "-c", `trap 'rm busy; exit' TERM; : > busy; while :; do sleep 0.05; done`})
 	if _, left := os.Stat(busy); !errors.Is(err, context.Canceled) || left == nil {
 		t.Errorf("it ended with %v, and looking for its file gave %v", err, left)
+	}
+}
+
+func TestAnExceptionOfTheRuntimeIsNoProblemOfThePackage(t *testing.T) {
+	t.Parallel()
+	w, _ := started(t)
+	for code, ours := range map[string]bool{
+		`Base.no_such_internal()`: true,
+		`sort!(nothing)`:          true,
+		`(push!(INTERNALS, (Base, :gone)); check_internals())`:       true,
+		`as_user(sort!, nothing)`:                                    false,
+		`include_string(Main, "sort!(nothing)")`:                     false,
+		`sample(Case(() -> 1, sort!, nothing, nothing, nothing), 1)`: false,
+	} {
+		if err := w.Extend(t.Context(), "faulty.jl", `VERBS["faulty"] = _ -> `+code); err != nil {
+			t.Fatal(err)
+		}
+		err := w.Call(t.Context(), time.Minute, Request{"faulty"}, nil)
+		if _, theirs := errors.AsType[*report.Problem](err); err == nil || theirs == ours {
+			t.Errorf("%s gives %#v", code, err)
+		}
 	}
 }

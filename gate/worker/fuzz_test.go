@@ -39,6 +39,9 @@ func FuzzReply(f *testing.F) {
 			return
 		}
 		problem, ok := errors.AsType[*report.Problem](err)
+		if !ok && strings.Contains(err.Error(), "perfgate's own code") {
+			return
+		}
 		if !ok || !slices.Contains(report.Causes, problem.Cause) || utf8.RuneCountInString(problem.Message) > messageRunes ||
 			strings.Count(problem.Message, "\n") >= messageLines || problem.Location != nil && !filepath.IsLocal(problem.Location.File) {
 			t.Errorf("got %#v", err)

@@ -1,56 +1,40 @@
 package worker
 
 import (
-	"fmt"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
 
-	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/gate/testkit"
 )
 
-func TestRecompilingLeavesThePackagesOwnImageAndBoxesNothing(t *testing.T) {
+func TestWorkersFromSourceHaveBuildsOfTheirOwn(t *testing.T) {
 	t.Parallel()
-	w, _ := started(t)
-	for name, text := range map[string]string{
-		"Project.toml": fmt.Sprintf("name = \"Demo\"\nuuid = %q\n", w.site.Env.UUID),
-		"src/Demo.jl": `module Demo
-struct Thing end
-@noinline plain() = backtrace()
-@noinline Base.length(::Thing) = backtrace()
-@noinline Thing(::Int) = backtrace()
-@noinline (::Thing)() = backtrace()
-const CALLS = Any[(plain,), (length, Thing()), (Thing, 1), (Thing(),), let n = 1; (@noinline(() -> n > 0 && backtrace()),) end]
-foreach(call -> precompile(call[1], typeof.(call[2:end])), CALLS)
-@noinline inner(x::Vector{Float64}) = sum(x)
-@inline middle(x::Vector{Float64}) = inner(x)
-outer(x::Vector{Float64}) = @allocated Base.donotdelete(middle(x))
-precompile(outer, (Vector{Float64},))
-end`,
-	} {
-		if err := files.Write(filepath.Join(w.site.Env.Dir, name), []byte(text)); err != nil {
+	first, _ := started(t)
+	site := first.site
+	testkit.WriteFiles(t, site.Env.Dir, testkit.Package("Demo", "using Dates\nstruct Cell; x::Int; end",
+		`Dates = "ade2ca70-3891-5945-98fb-dc099432e06a"`))
+	hashIn := func(site Site) string {
+		w, err := Start(t.Context(), site, 1)
+		if err != nil {
 			t.Fatal(err)
 		}
+		defer w.Close()
+		loaded, err := w.Prove(t.Context(), time.Minute)
+		if err != nil || loaded.FromSource != site.FromSource || w.Extend(t.Context(), "test.jl", testVerbs) != nil {
+			t.Fatalf("got %+v, %v", loaded, err)
+		}
+		return eval(t, w, "import Demo; Base.JLOptions().use_compiled_modules == 1 || error(); hash(Demo.Cell(1))")
 	}
-	if _, err := w.Prove(t.Context(), time.Minute); err != nil {
+	shared := []string{hashIn(site), hashIn(site)}
+	rebuilt, err := site.Rebuilt(t.Context())
+	if err != nil || !site.CompilesOnlyItself() {
 		t.Fatal(err)
 	}
-	const inImage = `import Demo
-let own = Base.root_module(Base.PkgId("PerfgateWorker")).in_own_image
-    count(call -> any(at -> at isa Ptr && own(at), invokelatest(call...)), Demo.CALLS)
-end`
-	before := eval(t, w, inImage)
-	eval(t, w, "scripted(x) = Demo.inner(x); scripted([1.0])")
-	if err := w.Recompile(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	if after := eval(t, w, inImage); before != "5" || after != "0" {
-		t.Errorf("of 5 calls, %s ran in the image before and %s after", before, after)
-	}
-	const allocated = "late(x) = @allocated Base.donotdelete(scripted(x)); [(Demo.outer([1.0]), late([1.0])) for _ in 1:2][2]"
-	if bytes := eval(t, w, allocated); bytes != "(0, 0)" {
-		t.Errorf("calls that allocate nothing now allocate %s", bytes)
+	site.FromSource = true
+	own := map[string]bool{shared[0]: true, hashIn(site): true, hashIn(rebuilt): true}
+	if shared[0] != shared[1] || len(own) != 3 {
+		t.Errorf("one build gives the hashes %q, and three give %v", shared, own)
 	}
 }
 
@@ -60,6 +44,9 @@ func TestTurnsThatCollectMeetNoFreshPages(t *testing.T) {
 	eval(t, w, `const Runtime = Base.root_module(Base.PkgId("PerfgateWorker"))
 churn(_) = foreach(_ -> Base.donotdelete(ones(20_000)), 1:50)
 Runtime.WORKLOADS["churn"] = Runtime.Case(() -> 1, churn, (_, _) -> nothing, nothing, nothing)`)
+	if kept, err := w.KeepMemory(t.Context()); err != nil || !kept {
+		t.Skip("NOT TESTED: this C library has no mallopt: ", err)
+	}
 	var faults []int
 	for range 20 {
 		timing, err := w.Take(t.Context(), time.Minute, "churn", Turn{Evals: 1, Samples: 1, Collect: true})

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
@@ -17,31 +18,33 @@ const (
 )
 
 var (
-	// A package that fails to precompile does so in another process, which only prints its error.
+	// These only find a better message and place for a failure, and decide nothing.
 	printedError = regexp.MustCompile(`(?s)ERROR: (?:LoadError: )*(.*?)\n(?:Stacktrace:|in expression starting at)`)
 	printedLine  = regexp.MustCompile(`in expression starting at (.+):(\d+)`)
 	fatalLine    = regexp.MustCompile(`(?m)^(?:\[\d+\] signal|ERROR:|fatal:).*`)
 )
 
-// problem is a [*report.Problem], unless the machine is at fault.
-func (w *Worker) problem(cause report.Cause, message, file string, line int) error {
-	if strings.Contains(message, "Failed to precompile") {
-		printed := w.process.output.settled()
-		if found := printedError.FindStringSubmatch(printed); found != nil {
-			message = found[1]
-		} else if !strings.Contains(printed, "ERROR: LoadError") {
-			cause = report.CauseCrashed
-		}
-		if found := printedLine.FindStringSubmatch(printed); found != nil {
-			file = found[1]
-			line, _ = strconv.Atoi(found[2])
-		}
-	}
+// problem is a [*report.Problem], unless perfgate or the machine is at fault.
+func (w *Worker) problem(f failure) error {
+	cause := report.Cause(f.Cause)
 	if !slices.Contains(report.Causes, cause) {
 		cause = report.CauseThrew
 	}
-	problem := w.site.Problem(cause, message)
-	problem.Location = w.site.Env.Locate(file, line)
+	if f.Printed {
+		printed := w.process.output.settled()
+		if found := printedError.FindStringSubmatch(printed); found != nil {
+			f.Message = found[1]
+		}
+		if found := printedLine.FindStringSubmatch(printed); found != nil {
+			f.File = found[1]
+			f.Line, _ = strconv.Atoi(found[2])
+		}
+	}
+	problem := w.site.Problem(cause, f.Message)
+	if f.Cause == causeInternal {
+		return fmt.Errorf("perfgate's own code failed on Julia %s: %s", w.site.Env.Julia.Version, problem.Describe())
+	}
+	problem.Location = w.site.Env.Locate(f.File, f.Line)
 	return w.site.unlessFull(problem)
 }
 
@@ -50,7 +53,13 @@ func (w *Worker) crash() error {
 	if found := fatalLine.FindAllString(w.process.output.last(), -1); found != nil && w.process.err != nil {
 		message += ": " + found[len(found)-1]
 	}
-	return w.problem(report.CauseCrashed, message, "", 0)
+	return w.site.unlessFull(w.site.Problem(report.CauseCrashed, message))
+}
+
+func (s Site) timedOut(after time.Duration) error {
+	problem := s.Problem(report.CauseTimeout, fmt.Sprintf("no answer within %v", after.Round(time.Millisecond)))
+	problem.Seconds = after.Seconds()
+	return s.unlessFull(problem)
 }
 
 // summary is the first lines of an error, with paths as they are in the user's repository.

@@ -26,6 +26,11 @@ type Site struct {
 	Flags []string
 	// Image is the folder of the compiled workloads, or empty.
 	Image string
+	// FromSource has a worker load the package from its source, and so have a build of its own.
+	FromSource bool
+
+	// BuildTime is how long precompiling the package took.
+	BuildTime time.Duration
 
 	// Timeout bounds one workload in one worker.
 	Timeout time.Duration

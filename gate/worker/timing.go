@@ -7,8 +7,14 @@ type Timing struct {
 	GCTime             float64 `json:"gc_time"`
 	CompileTime        float64 `json:"compile_time"`
 	Bytes, Allocations float64
-	// Collections and page Faults are those of the whole turn.
-	Collections, Faults int
+	// Allocated is the bytes of the whole turn, set-up included.
+	Allocated float64
+	// Collections counts those of the whole turn.
+	Collections int
+	// Faults counts the turn's page faults, and Blocks the times that it waited for something, on Linux.
+	Faults, Blocks int
+	// Compiled is true when Julia compiled code during the turn, and Tasks when the workload ran tasks.
+	Compiled, Tasks bool
 	// Wall is the length of the whole turn, set-up included. Timed is the part of
 	// it in evaluations, and Waited that for which the system ran other processes.
 	Wall, Timed, Waited float64

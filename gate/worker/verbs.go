@@ -9,12 +9,12 @@ import (
 	"time"
 )
 
-// buildTime bounds precompilation, which no workload's timeout covers.
-const buildTime = 30 * time.Minute
+// BuildTime bounds precompilation, which no workload's timeout covers.
+const BuildTime = 30 * time.Minute
 
 // Build precompiles the package, unless that is done already.
-func (w *Worker) Build(ctx context.Context) error {
-	return w.Call(ctx, buildTime, Request{"build"}, nil)
+func (w *Worker) Build(ctx context.Context, timeout time.Duration) error {
+	return w.Call(ctx, timeout, Request{"build"}, nil)
 }
 
 // TimeBuild precompiles the package anew and returns the nanoseconds it took.
@@ -25,7 +25,7 @@ func (w *Worker) TimeBuild(ctx context.Context) (float64, error) {
 	}
 	defer func() { _ = os.RemoveAll(depot) }()
 	var reply struct{ Time float64 }
-	err = w.Call(ctx, buildTime, Request{"precompile", depot}, &reply)
+	err = w.Call(ctx, BuildTime, Request{"precompile", depot}, &reply)
 	return reply.Time, err
 }
 
@@ -41,6 +41,10 @@ type Loaded struct {
 	Room float64
 	// Sources are the files from which the package was loaded.
 	Sources []string
+	// FromSource is true when [Site.FromSource] took effect.
+	FromSource bool `json:"from_source"`
+	// SeesWaits is true when the worker can tell for how long other processes had its processor.
+	SeesWaits bool `json:"sees_waits"`
 }
 
 // Prove loads the package if no script has, and checks that it came from this
@@ -76,20 +80,24 @@ func (w *Worker) BuildImage(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return folder, w.Call(ctx, buildTime, Request{"build-image", folder}, nil)
+	return folder, w.Call(ctx, BuildTime, Request{"build-image", folder}, nil)
 }
 
-// Recompile has a loaded worker compile for itself what its target's images
-// hold. That code then lies in another place in every worker.
-func (w *Worker) Recompile(ctx context.Context) error {
-	return w.Call(ctx, startTime, Request{"recompile"}, nil)
+// KeepMemory has the system's allocator keep what is freed from now on, and reports whether it can.
+func (w *Worker) KeepMemory(ctx context.Context) (bool, error) {
+	var reply struct{ Kept bool }
+	err := w.Call(ctx, startTime, Request{"keep-memory"}, &reply)
+	return reply.Kept, err
 }
 
-// Collect runs the garbage collector, on all objects or on the young ones, and returns the nanoseconds it took.
-func (w *Worker) Collect(ctx context.Context, timeout time.Duration, full bool) (float64, error) {
-	var reply struct{ Time float64 }
-	err := w.Call(ctx, timeout, Request{"collect", strconv.FormatBool(full)}, &reply)
-	return reply.Time, err
+// Collection is the cost of collecting garbage once, in nanoseconds. Time includes Finalizing.
+type Collection struct{ Time, Finalizing float64 }
+
+// Collect runs the garbage collector, on all objects or on the young ones.
+func (w *Worker) Collect(ctx context.Context, timeout time.Duration, full bool) (Collection, error) {
+	var collection Collection
+	err := w.Call(ctx, timeout, Request{"collect", strconv.FormatBool(full)}, &collection)
+	return collection, err
 }
 
 // Turn is a number of samples of one workload, taken without a break.
@@ -101,6 +109,8 @@ type Turn struct {
 	Seed       uint32
 	// Collect starts it with a collection, so that it reuses the memory of earlier turns.
 	Collect bool
+	// Watch makes [Timing.Tasks] reliable.
+	Watch bool
 }
 
 // Take runs one turn of a declared workload.
@@ -112,6 +122,9 @@ func (w *Worker) Take(ctx context.Context, timeout time.Duration, id string, tur
 	}
 	if turn.Collect {
 		request = append(request, "collect")
+	}
+	if turn.Watch {
+		request = append(request, "watch")
 	}
 	err := w.Call(ctx, timeout, request, &timing)
 	return timing, err

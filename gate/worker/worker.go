@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -28,12 +27,9 @@ const (
 	// startTime allows for compiling the runtime on a slow machine.
 	startTime     = 10 * time.Minute
 	maxReplyBytes = 256 << 20
+	// AnyCore is for [Worker.Pin].
+	AnyCore = -1
 )
-
-// keptMemory has glibc keep what is freed, unless the user's own variables say
-// otherwise. Fresh pages can make a workload four times slower, and which turn
-// meets them depends on what other workloads allocated before it.
-var keptMemory = []string{"MALLOC_TRIM_THRESHOLD_=268435456", "MALLOC_MMAP_THRESHOLD_=33554432"}
 
 // Start starts a worker whose random numbers begin from seed.
 func Start(ctx context.Context, site Site, seed uint32) (*Worker, error) {
@@ -41,7 +37,7 @@ func Start(ctx context.Context, site Site, seed uint32) (*Worker, error) {
 		return nil, err
 	}
 	cmd := site.Env.Julia.command(append(site.flags(), "-e", serve, site.Runtime)...)
-	cmd.Dir, cmd.Env = site.Env.Dir, slices.Concat(keptMemory, site.environment())
+	cmd.Dir, cmd.Env = site.Env.Dir, site.environment()
 
 	stdin, requests, err := os.Pipe()
 	if err != nil {
@@ -68,7 +64,9 @@ func Start(ctx context.Context, site Site, seed uint32) (*Worker, error) {
 	}()
 
 	hello := []Request{site.adoption(seed)}
-	if site.Image != "" {
+	if site.FromSource {
+		hello = append(hello, Request{"prefer-source"})
+	} else if site.Image != "" {
 		hello = append(hello, Request{"use-image", site.Image})
 	}
 	for _, request := range hello {

@@ -3,7 +3,7 @@ module Declaration
 
 Base.Experimental.@compiler_options compile = min optimize = 0 infer = false
 
-using ..PerfgateWorker: Problem, Reply, VERBS, defines, fresh_module, include_script, latest
+using ..PerfgateWorker: as_user, Problem, Reply, VERBS, defines, fresh_module, include_script, latest
 
 "Suites import these only to switch on PerfChecker's collectors."
 const COLLECTORS = ("BenchmarkTools", "Chairmarks")
@@ -55,13 +55,13 @@ end
 
 "The value that the file gives: that of its factory, its global `suite` or its one function named as a suite."
 function build(scope::Module, factory::String, file::String)
-    defines(scope, Symbol(factory)) && return invokelatest(latest(scope, Symbol(factory)))
+    defines(scope, Symbol(factory)) && return invokelatest(as_user, latest(scope, Symbol(factory)))
     usual = factory == "build_suite"
     usual && defines(scope, :suite) && !(latest(scope, :suite) isa Function) && return latest(scope, :suite)
     others = filter(invokelatest(names, scope; all=true)) do name
         Base.isidentifier(name) && endswith(String(name), "suite") && latest(scope, name) isa Function
     end
-    usual && length(others) == 1 && return invokelatest(latest(scope, only(others)))
+    usual && length(others) == 1 && return invokelatest(as_user, latest(scope, only(others)))
     hint = isempty(others) ? "" : "; it has " * join(others, ", ", " and ")
     throw(Problem("unavailable", "$(basename(file)) does not define the factory $factory$hint; --factory names the one to call", file, 1))
 end

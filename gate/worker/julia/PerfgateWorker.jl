@@ -9,10 +9,11 @@ import Random, Serialization
 
 include("protocol.jl")
 include("problems.jl")
+include("internals.jl")
 include("package.jl")
 include("image.jl")
 include("scripts.jl")
-include("recompile.jl")
+include("rebuild.jl")
 include("sampling.jl")
 include("benchmarks.jl")
 include("cases.jl")
@@ -22,6 +23,7 @@ include("testitems.jl")
 
 "Add verbs that few runs need, so that the others do not pay to load them."
 function extend(name::String, source::String)::Reply
+    push!(OWN_FILES, name)
     include_string(@__MODULE__, source, name)
     return Reply()
 end

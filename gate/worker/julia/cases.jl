@@ -10,6 +10,9 @@ struct Case <: Workload
     cleanup::Any
 end
 
+"[`as_user`](@ref), in a call that the optimiser may not merge with the timing loop."
+@inline as_user_apart(f::F, args::Vararg{Any,N}) where {F,N} = @noinline f(args...)
+
 const ELAPSED = Ref{UInt64}(0)
 
 # The only code that is compiled for each case. Keeping the results, which are
@@ -18,8 +21,8 @@ const ELAPSED = Ref{UInt64}(0)
     started = time_ns()
     for i in eachindex(states)
         state = @inbounds states[i]
-        result = @noinline operation(state)
-        synchronize === nothing || @noinline synchronize(state, result)
+        result = as_user_apart(operation, state)
+        synchronize === nothing || as_user_apart(synchronize, state, result)
         @inbounds results[i] = result
     end
     ELAPSED[] = time_ns() - started
@@ -64,7 +67,7 @@ function clean_up(case::Case, prepared::Vector{Any})::Nothing
             push!(failures, string(first(repr(state; context=:limit => true), 200), ": ", error_text(err)))
         end
     end
-    isempty(failures) || throw(Problem("threw", "cleanup failed, leaving $(length(failures)) behind:\n" * join(unique(failures), "\n")))
+    isempty(failures) || throw(Problem("cleanup", "cleanup failed, leaving $(length(failures)) behind:\n" * join(unique(failures), "\n")))
     return nothing
 end
 
@@ -72,7 +75,7 @@ function sample(case::Case, evals::Int)::Sample
     IN_PROGRESS[] = case
     try
         for _ in 1:evals
-            push!(STATES, case.prepare())
+            push!(STATES, as_user(case.prepare))
         end
         return evaluate(case, STATES)
     catch err
@@ -91,7 +94,7 @@ function clean_up_at_exit()::Nothing
         clean_up(IN_PROGRESS[], STATES)
     catch err
         # This may run in a task that has ended, which cannot write to the log.
-        send(Reply("problem" => Reply("cause" => "threw", "message" => error_text(err))))
+        send(Reply("problem" => Reply("cause" => "cleanup", "message" => error_text(err))))
     end
     return nothing
 end

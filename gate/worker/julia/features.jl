@@ -48,7 +48,7 @@ function (oracle::Oracle)(@nospecialize(state), @nospecialize(result))::Nothing
     check = oracle.check
     check === nothing && return nothing
     oracle.arity < 0 && (oracle.arity = applicable(check, state, result) ? 2 : applicable(check, state) ? 1 : 0)
-    answer = oracle.arity == 2 ? check(state, result) : oracle.arity == 1 ? check(state) : check()
+    answer = oracle.arity == 2 ? as_user(check, state, result) : oracle.arity == 1 ? as_user(check, state) : as_user(check)
     problem = objection(answer, oracle.feature.oracle, oracle.feature.file)
     return problem === nothing ? nothing : throw(problem)
 end
@@ -71,7 +71,7 @@ cleanup_of(feature::Feature) = feature.fresh ? hook(feature, :perf_cleanup) : no
 function run_probe(feature::Feature, probe::Probe)::Union{String,Nothing}
     check = hook(feature, probe.check)
     check === nothing && return "$(probe.check) is not defined"
-    state, cleanup = setup_of(feature)(), cleanup_of(feature)
+    state, cleanup = as_user(setup_of(feature)), cleanup_of(feature)
     try
         problem = objection(applicable(check, state) ? check(state) : check(), probe.check, feature.file)
         return problem === nothing ? nothing : problem.message
@@ -79,18 +79,18 @@ function run_probe(feature::Feature, probe::Probe)::Union{String,Nothing}
         err isa InterruptException && rethrow()
         return error_text(err)
     finally
-        cleanup === nothing || cleanup(state)
+        cleanup === nothing || as_user(cleanup, state)
     end
 end
 
 "Ask the oracle once, on a state of its own, since a reused one may drift from what it expects."
 function check_once(feature::Feature, oracle::Oracle, @nospecialize(operation))::Nothing
     oracle.check === nothing && return nothing
-    state = setup_of(feature)()
+    state = as_user(setup_of(feature))
     oracle.arity = applicable(oracle.check, state) ? 1 : applicable(oracle.check) ? 0 : 2
-    result = oracle.arity == 2 ? operation(state) : nothing
+    result = oracle.arity == 2 ? as_user(operation, state) : nothing
     synchronize = hook(feature, :perf_synchronize)
-    oracle.arity == 2 && synchronize !== nothing && synchronize(state, result)
+    oracle.arity == 2 && synchronize !== nothing && as_user(synchronize, state, result)
     return oracle(state, result)
 end
 
@@ -105,7 +105,7 @@ function (feature::Feature)()::Case
         throw(Problem("threw", "$(basename(feature.file)) does not define the oracle $(feature.oracle)", feature.file, 1))
     feature.fresh && return Case(setup_of(feature), operation, oracle, hook(feature, :perf_synchronize), cleanup_of(feature))
     check_once(feature, oracle, operation)
-    return Case(Reused(setup_of(feature)()), operation, Oracle(nothing, feature, 0), nothing, nothing)
+    return Case(Reused(as_user(setup_of(feature))), operation, Oracle(nothing, feature, 0), nothing, nothing)
 end
 
 "The fields after the first five are the probes, three to each."

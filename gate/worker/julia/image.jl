@@ -165,7 +165,7 @@ function load_image(finished::Bool)::Nothing
             COMPILED[] = latest(with_image_paths(() -> Base.require(IMAGE), EXPECTED.folder), :DEFINITIONS)::Definitions
         catch err
             err isa InterruptException && rethrow()
-            throw(Problem("unavailable", "the code that perfgate compiled for it does not load: " * error_text(err)))
+            throw(Problem("internal", "the code that perfgate compiled does not load: " * error_text(err)))
         end
     end
     return nothing

@@ -7,13 +7,16 @@ mutable struct Subject
     load_time::Float64
     "The part of that for which it needed no processor."
     idle_time::Float64
+    "Whether it is to be loaded from its source."
+    from_source::Bool
 end
 
-const SUBJECT = Subject(Base.PkgId("Main"), "", NaN, 0.0)
+const SUBJECT = Subject(Base.PkgId("Main"), "", NaN, 0.0, false)
 
 stdlib(name::String, uuid::String)::Module = Base.require(Base.PkgId(Base.UUID(uuid), name))
 
 function adopt(name::String, uuid::String, root::String, seed::Int)::Reply
+    check_internals()
     SUBJECT.id = Base.PkgId(Base.UUID(uuid), name)
     SUBJECT.root = root
     open_schedstat()
@@ -28,7 +31,7 @@ processor_time()::Float64 = ccall(:clock, Clong, ()) * (Sys.iswindows() ? 1e6 : 
 function load_subject()::Module
     if !Base.root_module_exists(SUBJECT.id)
         watch, busy = Stopwatch(), processor_time()
-        Base.require(SUBJECT.id)
+        SUBJECT.from_source ? require_source(SUBJECT.id) : Base.require(SUBJECT.id)
         SUBJECT.load_time = running_time(watch)
         SUBJECT.idle_time = max(SUBJECT.load_time - (processor_time() - busy), 0.0)
     end
@@ -47,6 +50,7 @@ function prove()::Reply
     return Reply(
         "sources" => sources, "load_time" => SUBJECT.load_time, "idle_time" => SUBJECT.idle_time,
         "memory" => Float64(Sys.maxrss()), "room" => 0.6 * Sys.total_memory(),
+        "from_source" => is_from_source(), "sees_waits" => SCHEDSTAT[] >= 0,
     )
 end
 

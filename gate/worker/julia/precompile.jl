@@ -9,6 +9,7 @@ for value in (String, Bool, Int, Float64, Nothing, Vector{Any}, Reply)
 end
 for kind in (Benchmark, Case, Item)
     precompile(turn, (kind, Int, Int, Int, Int))
+    precompile(watched_turn, (kind, Int, Int, Int, Int))
 end
 precompile(serve, ())
 precompile(clean_up_at_exit, ())

@@ -78,20 +78,23 @@ end
 
 const USAGE = zeros(Int64, 18)
 
-"The page faults of this process so far, on 64-bit Linux."
-function page_faults()::Int
-    @static Sys.islinux() && Int === Int64 && ccall(:getrusage, Cint, (Cint, Ptr{Int64}), 0, USAGE)
-    return USAGE[9]
+"This thread's page faults so far, and the times that it has blocked, on 64-bit Linux."
+function faults_and_blocks()::Tuple{Int,Int}
+    @static Sys.islinux() && Int === Int64 && ccall(:getrusage, Cint, (Cint, Ptr{Int64}), 1, USAGE) # RUSAGE_THREAD
+    return USAGE[9], USAGE[17]
 end
 
 "Take `samples` samples after `unmeasured` others, and reply with their mean."
 function turn(work::Workload, evals::Int, samples::Int, unmeasured::Int, seed::Int)::Reply
+    Random.seed!(seed)
+    forks = current_task().rngState4
     for _ in 1:unmeasured
         sample(work, evals)
     end
-    Random.seed!(seed)
     time = gc_time = bytes = allocations = compile_time = 0.0
-    collections, faults = Base.gc_num().pause, page_faults()
+    Base.cumulative_compile_timing(true)
+    heap, compiled = Base.gc_num(), Base.cumulative_compile_time_ns()[1]
+    usage = faults_and_blocks()
     watch = Stopwatch()
     for _ in 1:samples
         taken = sample(work, evals)::Sample
@@ -102,26 +105,56 @@ function turn(work::Workload, evals::Int, samples::Int, unmeasured::Int, seed::I
         compile_time += taken.compile_time
     end
     wall, waited = lap(watch)
+    faults, blocks = faults_and_blocks() .- usage
+    growth = Base.GC_Diff(Base.gc_num(), heap)
+    Base.cumulative_compile_timing(false)
     return Reply(
         "time" => time / samples, "gc_time" => gc_time / samples, "compile_time" => compile_time / samples,
         "bytes" => bytes / samples, "allocations" => allocations / samples,
-        "collections" => Int(Base.gc_num().pause - collections), "faults" => page_faults() - faults,
+        "allocated" => Float64(growth.allocd), "collections" => Int(growth.pause), "faults" => faults, "blocks" => blocks,
+        "compiled" => Base.cumulative_compile_time_ns()[1] != compiled,
+        # Making a task changes this part of its parent's random state.
+        "tasks" => current_task().rngState4 != forks,
         "wall" => wall, "waited" => waited, "timed" => time * evals,
     )
+end
+
+"Take a turn, and say that it ran tasks only if it also gave way to them: seeding changes the random state too."
+function watched_turn(work::Workload, evals::Int, samples::Int, unmeasured::Int, seed::Int)::Reply
+    waiting = schedule(Task(Returns(nothing)))
+    reply = invokelatest(turn, work, evals, samples, unmeasured, seed)::Reply
+    reply["tasks"] = reply["tasks"]::Bool && istaskdone(waiting)
+    wait(waiting)
+    return reply
 end
 
 function turn(args::Vector{String})::Reply
     evals, samples, unmeasured, seed = (parse(Int, args[i]) for i in 2:5)
     work = workload(args[1])
     "collect" in args[6:end] && GC.gc(false)
-    return invokelatest(turn, work, evals, samples, unmeasured, seed)
+    return invokelatest("watch" in args[6:end] ? watched_turn : turn, work, evals, samples, unmeasured, seed)
 end
 
+"Collect garbage, and reply with the time that it took and the part of that which went to finalizers."
 function collect_garbage(full::Bool)::Reply
-    watch = Stopwatch()
+    paused, watch = Base.gc_num().total_time, Stopwatch()
     GC.gc(full)
-    return Reply("time" => running_time(watch))
+    wall, waited = lap(watch)
+    finalizing = max(wall - (Base.gc_num().total_time - paused), 0.0)
+    return Reply("time" => wall - waited, "finalizing" => finalizing * (1 - waited / wall))
+end
+
+"Have glibc keep the memory that is freed from now on, so that a turn after a collection meets no fresh page."
+function keep_memory()::Reply
+    kept = false
+    @static if Sys.islinux() && endswith(Sys.MACHINE, "gnu")
+        trim_threshold, mmap_threshold = -1, -3
+        kept = ccall(:mallopt, Cint, (Cint, Cint), trim_threshold, 256 << 20) == 1 &&
+               ccall(:mallopt, Cint, (Cint, Cint), mmap_threshold, 32 << 20) == 1
+    end
+    return Reply("kept" => kept)
 end
 
 VERBS["turn"] = turn
 VERBS["collect"] = args -> collect_garbage(args[1] == "true")
+VERBS["keep-memory"] = _ -> keep_memory()

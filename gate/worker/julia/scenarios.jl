@@ -14,7 +14,7 @@ struct Verifier
 end
 
 function (verifier::Verifier)(@nospecialize(state), @nospecialize(result))::Nothing
-    answer = verifier.verify(state, result)
+    answer = as_user(verifier.verify, state, result)
     answer === true && return nothing
     throw(Problem("wrong_answer", "verify returned $(repr(answer; context=:limit => true)), not true"))
 end
@@ -31,13 +31,13 @@ function make_scenario(source::String, factory::String, parameters::String)::Cas
             throw(Problem("threw", "$(basename(source)) does not define the factory $factory", source, 1))
         make = latest(make, Symbol(part))
     end
-    parts = invokelatest(make, parse_parameters(parameters))
+    parts = invokelatest(as_user, make, parse_parameters(parameters))
     parts isa NamedTuple || throw(Problem("threw", "$factory must return a named tuple, not a $(typeof(parts))", source, 1))
     for required in (:prepare, :operation, :verify)
         isdefined(parts, required) || throw(Problem("threw", "the result of $factory has no `$required`", source, 1))
     end
     if isdefined(parts, :availability)
-        available, reason = invokelatest(getfield(parts, :availability))
+        available, reason = invokelatest(as_user, getfield(parts, :availability))
         available || throw(Problem("unavailable", string(reason)))
     end
     return Case(

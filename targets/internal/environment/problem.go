@@ -23,7 +23,7 @@ func (p Preparer) log(name string) (path, relative string) {
 		return "", ""
 	}
 	name = unsafeInName.ReplaceAllString(name, "-")
-	name = name[:min(len(name), 100)] + ".log"
+	name = name[:min(len(name), 100)] + report.LogSuffix
 	return filepath.Join(p.Logs, name), "logs/" + name
 }
 

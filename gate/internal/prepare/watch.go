@@ -1,4 +1,4 @@
-package gate
+package prepare
 
 import (
 	"cmp"
@@ -14,7 +14,7 @@ import (
 type watch struct {
 	mu      sync.Mutex
 	folders []watched
-	altered []alteration
+	altered []Alteration
 }
 
 type watched struct {
@@ -30,8 +30,8 @@ type stamp struct {
 	size, modified int64
 }
 
-// alteration is a prepared file that is no longer as it was.
-type alteration struct{ kind, owner, name string }
+// Alteration is a prepared file that is no longer as it was.
+type Alteration struct{ kind, owner, name string }
 
 // add notes the files below dir as they are now. It leaves out the folders named in skip.
 func (w *watch) add(kind, owner, dir string, skip ...string) {
@@ -58,7 +58,7 @@ func stampOf(name unique.Handle[string], info fs.FileInfo) stamp {
 }
 
 // check looks at the folders of one kind, or of any when that is empty, and returns all that it has ever found.
-func (w *watch) check(kind string) []alteration {
+func (w *watch) check(kind string) []Alteration {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, folder := range w.folders {
@@ -67,11 +67,11 @@ func (w *watch) check(kind string) []alteration {
 		}
 		for _, file := range folder.files {
 			if info, err := os.Lstat(filepath.Join(folder.dir, file.name.Value())); err != nil || stampOf(file.name, info) != file {
-				w.altered = append(w.altered, alteration{folder.kind, folder.owner, file.name.Value()})
+				w.altered = append(w.altered, Alteration{folder.kind, folder.owner, file.name.Value()})
 			}
 		}
 	}
-	slices.SortFunc(w.altered, func(a, b alteration) int {
+	slices.SortFunc(w.altered, func(a, b Alteration) int {
 		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.owner, b.owner), cmp.Compare(a.name, b.name))
 	})
 	w.altered = slices.Compact(w.altered)

@@ -1,8 +1,7 @@
-package gate
+package lineup
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -27,15 +26,15 @@ func OnlyIgnored(settings *config.Settings, changed []string, subdir string) boo
 	return len(changed) > 0 && !slices.ContainsFunc(changed, matters)
 }
 
-// skipIgnored ends the run when every target differs from the leading one only in ignored paths.
-func (l *Lab) skipIgnored(ctx context.Context) error {
+// SkipIgnored ends the run when every target differs from the leading one only in ignored paths.
+func (l *Lineup) SkipIgnored(ctx context.Context) error {
 	var changed []string
-	for _, s := range l.sides[1:] {
-		if s.exe != l.lead().exe {
+	for _, t := range l.Targets[1:] {
+		if t.Exe != l.Lead().Exe {
 			return nil
 		}
-		paths, err := l.Store.Changed(ctx, s.revision, l.lead().revision)
-		if err != nil || !OnlyIgnored(l.Settings, paths, l.Store.Subdir()) {
+		paths, err := l.store.Changed(ctx, t.Revision, l.Lead().Revision)
+		if err != nil || !OnlyIgnored(l.settings, paths, l.store.Subdir()) {
 			return err
 		}
 		changed = paths
@@ -43,5 +42,5 @@ func (l *Lab) skipIgnored(ctx context.Context) error {
 	if changed == nil {
 		return nil
 	}
-	return nothingToCompare(fmt.Sprintf("only ignored paths changed, such as %s", changed[0]))
+	return NothingToCompare("only ignored paths changed, such as " + changed[0])
 }
