@@ -13,6 +13,7 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/stats"
+	"github.com/perfgate-jl/perfgate/gate/version"
 )
 
 // OneProcess is why a bundle's comparisons cannot be settled.
@@ -213,7 +214,7 @@ func describeTargets(targets []report.Target, kinds map[string]string, julia str
 	}
 	rank := map[report.TargetKind]int{report.TargetCommit: 1, report.TargetWorkingTree: 2}
 	slices.SortStableFunc(targets, func(a, b report.Target) int {
-		return cmp.Or(cmp.Compare(rank[a.Kind], rank[b.Kind]), CompareVersions(a.Version, b.Version))
+		return cmp.Or(cmp.Compare(rank[a.Kind], rank[b.Kind]), version.Compare(a.Version, b.Version))
 	})
 	return targets
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/policy"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/testkit"
+	versions "github.com/perfgate-jl/perfgate/gate/version"
 )
 
 const (
@@ -48,7 +49,7 @@ func FuzzSuite(f *testing.F) {
 			}
 			releases := p.Releases(perfchecker.ProfileCI, []string{version})
 			for i := 1; i < len(releases); i++ {
-				if perfchecker.CompareVersions(releases[i-1], releases[i]) > 0 {
+				if versions.Compare(releases[i-1], releases[i]) > 0 {
 					t.Errorf("%q is out of order", releases)
 				}
 			}

@@ -19,12 +19,6 @@ const (
 // recentReleases is how many the release profile takes when nothing names any.
 const recentReleases = 5
 
-// CompareVersions orders two versions.
-func CompareVersions(a, b string) int { return version.Compare(a, b) }
-
-// ReleaseVersion is 1.2.0 for the label 1.2.0 or v1.2.0, and empty for a label that is no version.
-func ReleaseVersion(label string) string { return version.Release(label) }
-
 // IsDev reports whether a label is PerfChecker's for the working tree, at whatever version.
 func IsDev(label string) bool { return strings.HasPrefix(label, "dev@") }
 
