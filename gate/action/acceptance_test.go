@@ -148,3 +148,29 @@ func TestFirstAndUnsoundSettingsFiles(t *testing.T) {
 		t.Errorf("an unsound file in the change gave %q", reason)
 	}
 }
+
+func TestASuspectedSlowdownFailsAndCanBeAccepted(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	// Time ran out after three workers a side.
+	suspected := func(r *run) int {
+		found := evidence(r.sha, ratios{"parse": 10})
+		found.Run.OutOfTime = true
+		found.Workloads[0].Rounds = found.Workloads[0].Rounds[:1]
+		for _, readings := range found.Workloads[0].Rounds[0].Readings {
+			for metric, values := range readings {
+				readings[metric] = values[:3]
+			}
+		}
+		r.startWithEvidence(found)
+		return r.finish()
+	}
+	r := w.push()
+	want(t, "exit", suspected(r), report.ExitRejected)
+	want(t, "outputs", r.output("verdict")+" "+r.output("suspected"), "suspected 1")
+	for when, next := range []func() *run{func() *run { return w.addLabel(acceptLabel) }, w.push} {
+		r = next()
+		want(t, fmt.Sprint("exit ", when), suspected(r), report.ExitOK)
+		want(t, "verdict", r.output("verdict"), "accepted")
+	}
+}

@@ -18,10 +18,13 @@ func TestAnnotationsHaveTheHeadsLineNumbers(t *testing.T) {
 	r := w.pullEvent("synchronize")
 	found := evidence(r.sha, ratios{"parse": 2})
 	at := *found.Workloads[0].Location
-	found.Explanations = []report.Explanation{{WorkloadID: "parse", Metric: report.MetricTime, Culprits: []report.Culprit{{
+	found.Explanations = []report.Explanation{
+		{WorkloadID: "parse", Baseline: "main", Candidate: "pull/7", Metric: report.MetricTime},
+	}
+	found.Explanations[0].Culprits = []report.Culprit{{
 		Function: "parse", Location: at, Before: 1e4, After: 2e4, Share: 1, Touched: true,
 		Edits: []report.Edit{{Location: at, Added: []string{"workload"}}},
-	}}}}
+	}}
 	r.startWithEvidence(found)
 	want(t, "exit", r.finish(), report.ExitRejected)
 	wantIn(t, r.log.String(), "::error file=perf/cases.jl,line=1,", "::warning file=perf/cases.jl,line=1,")

@@ -42,7 +42,7 @@ func (s *Step) writeReport(ctx context.Context, j *job) error {
 	var keepErr error
 	deliver.Verbatim(s.runner, func() {
 		if measured {
-			r = s.measurement(ctx, j)
+			r = s.measurement(ctx, j, folder)
 		}
 		keepErr = s.keep(j, r, from)
 		s.judge(j, r)
@@ -56,8 +56,8 @@ func (s *Step) writeReport(ctx context.Context, j *job) error {
 	return errors.Join(folder.Write(r), folder.Close())
 }
 
-func (s *Step) measurement(ctx context.Context, j *job) *report.Report {
-	r, err := s.gather(ctx, j)
+func (s *Step) measurement(ctx context.Context, j *job, folder *deliver.Folder) *report.Report {
+	r, err := s.gather(ctx, j, folder)
 	if err != nil {
 		return s.unmeasured(report.VerdictError, err.Error())
 	}
@@ -78,7 +78,7 @@ func (s *Step) judge(j *job, r *report.Report) {
 	j.accept(r)
 }
 
-func (s *Step) gather(ctx context.Context, j *job) (*report.Report, error) {
+func (s *Step) gather(ctx context.Context, j *job, folder *deliver.Folder) (*report.Report, error) {
 	switch {
 	case j.Verdict != "":
 		return s.unmeasured(j.Verdict, j.Reason), nil
@@ -96,7 +96,7 @@ func (s *Step) gather(ctx context.Context, j *job) (*report.Report, error) {
 	// The advisor is asked when the report is published, where its key is.
 	settings.Remote, settings.Version, settings.AdvisorConfig = s.remote(), s.version, ""
 	progress := render.NewProgress(s.log, false)
-	r := gate.Run(ctx, settings, progress.Update)
+	r := gate.Run(ctx, settings, folder.Saving(progress.Update))
 	progress.Close()
 	return r, nil
 }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/config"
 	"github.com/perfgate-jl/perfgate/gate/github"
@@ -135,15 +134,14 @@ func (s *Step) plan(ctx context.Context, j *job, store *targets.Store) error {
 	}
 	j.Saved = settings.Profile != "" && (!c.proposed || j.trustsSaved(store.Subdir(), changed))
 	s.chooseTargets(ctx, j, store, c, settings)
-	others := len(settings.Baseline)+len(settings.Candidate)+len(j.References)+len(settings.Comparisons) > 0 ||
-		settings.Profile != "" || settings.BaselineJulia != ""
-	if !others && lineup.OnlyIgnored(settings, changed, store.Subdir()) {
+	l, needless := j.preview(ctx, store, settings)
+	if needless {
 		return nil
 	}
 	s.setOutput("install-julia", s.juliaToInstall(ctx, settings))
 	s.requestCaches(j, store, c, settings)
 	s.keepMeasurement(j, store.Subdir())
-	return j.prefetch(ctx, store, settings)
+	return prefetch(ctx, store, l, settings)
 }
 
 // wantsBaseline is false when the settings choose the baselines themselves.
@@ -196,28 +194,36 @@ func (s *Step) chooseTargets(ctx context.Context, j *job, store *targets.Store, 
 	}
 }
 
+// preview makes the measuring step's lineup, less what a profile adds, which takes Julia to know.
+// It also says whether that step will find nothing to measure. Any other fault is for that step to report.
+func (j *job) preview(ctx context.Context, store *targets.Store, settings *config.Settings) (*lineup.Lineup, bool) {
+	plain := *settings
+	plain.Baseline, plain.Candidate, plain.Reference, plain.Profile = j.Baselines, j.Candidates, j.References, ""
+	l, err := lineup.Candidates(ctx, store, &plain)
+	if err == nil {
+		err = l.Complete(ctx, lineup.Declaration{})
+	}
+	if err == nil {
+		err = l.SkipIgnored(ctx)
+	}
+	_, nothing := errors.AsType[lineup.NothingToCompare](err)
+	return l, nothing && !lineup.NeedsDeclaration(settings)
+}
+
 // prefetch brings in what the measuring step will ask for, since that has no
 // token. The run itself reports a target that cannot be had.
-func (j *job) prefetch(ctx context.Context, store *targets.Store, settings *config.Settings) error {
-	names := slices.Concat(j.Baselines, j.Candidates, j.References)
-	for _, pairing := range settings.Comparisons {
-		names = append(append(names, pairing.Baselines...), pairing.Candidate)
-	}
-	for _, target := range settings.Targets {
-		names = append(names, strings.TrimPrefix(target.Source+"@"+target.Revision, "@"))
-	}
+func prefetch(ctx context.Context, store *targets.Store, l *lineup.Lineup, settings *config.Settings) error {
 	if settings.Profile != "" {
 		_, _ = store.Releases(ctx)
 	}
-	if lead, err := store.Resolve(ctx, j.Candidates[0]); err == nil && len(j.Baselines) == 0 {
-		if base, err := store.DefaultBaseline(ctx, lead); err == nil {
-			names = append(names, name(base))
-		}
+	// A suite's own policies may name these.
+	for _, target := range settings.Targets {
+		_, _ = l.Add(ctx, target, settings.Julia, nil)
 	}
-	for _, name := range names {
-		if revision, err := store.Resolve(ctx, name); err == nil {
+	for _, target := range l.Targets {
+		if target.Problem == nil {
 			// The files of a partial clone, and those in Git LFS, come only with a checkout.
-			_, _ = store.Checkout(ctx, revision, targets.Overlay{})
+			_, _ = store.Checkout(ctx, target.Revision, targets.Overlay{})
 		}
 	}
 	return ctx.Err()

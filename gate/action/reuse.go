@@ -82,7 +82,8 @@ func (s *Step) earlierMeasurement(j *job) (*report.Report, origin) {
 
 // keep saves a report for the runs that labels will start, unless it holds no finished measurement.
 func (s *Step) keep(j *job, r *report.Report, from origin) error {
-	if j.Kept == nil || r.Verdict == report.VerdictError || r.Verdict == report.VerdictCancelled {
+	stopped := r.Verdict == report.VerdictCancelled || r.Verdict == report.VerdictError && !r.NothingSettled
+	if j.Kept == nil || stopped {
 		return nil
 	}
 	from.LabelCovers = j.Grant.renewsLedger()
