@@ -26,7 +26,7 @@ func TestRunsThatEndWithoutMeasuring(t *testing.T) {
 		"a first commit":     {[]map[string]string{good}, nil, report.VerdictNotCompared, "no earlier commit"},
 		"only documentation": {[]map[string]string{good, {"docs/a.jl": "", "README.md": ""}}, nil, report.VerdictNotCompared, "only ignored paths"},
 		"a new package":      {[]map[string]string{{"x": ""}, good}, nil, report.VerdictNotCompared, "does not have the package"},
-		"no workloads":       {[]map[string]string{other, broken}, nil, report.VerdictError, "has no workloads"},
+		"no suite":           {[]map[string]string{other, broken}, nil, report.VerdictFailed, "planted at top level"},
 		"no Julia":           {[]map[string]string{good, other}, func(s *config.Settings) { s.Julia = "no-such-julia" }, report.VerdictError, "cannot find Julia"},
 		"an idle filter":     {[]map[string]string{good, other}, func(s *config.Settings) { s.Only = []string{"g*"} }, report.VerdictError, `"g*" matches no workload`},
 		"a bad catalog": {

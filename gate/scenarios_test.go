@@ -76,7 +76,7 @@ rarely() = spin((CALLS[] += 1) % 50 == 0 ? 2_000_000 : 2000)
 	if c := rowOf(t, r, "allocates", report.MetricAllocations); c.Status != report.StatusRegressed || c.Ratio != nil || *c.CandidateValue != 2 {
 		t.Errorf("going from no allocation to two gave %+v", c)
 	}
-	if c := rowOf(t, r, "using Demo", report.MetricLoadTime); c.Gated || c.Ratio == nil {
+	if c := rowOf(t, r, "using Demo", report.MetricLoadTime); !c.Gated || c.Status != report.StatusUnchanged {
 		t.Errorf("the load time is %+v", c)
 	}
 	throws := r.WorkloadsByID()[rowOf(t, r, "throws", report.MetricTime).WorkloadID]

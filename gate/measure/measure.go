@@ -92,6 +92,9 @@ func (h *Host) Label() string { return h.Site.Target.Label }
 // Evals is the number of evaluations that suits a sample of a workload, or 0 if the scout did not find it.
 func (h *Host) Evals(id string) int { return h.paces[id].evals }
 
+// FirstCall is the nanoseconds by which the scout's first call of a workload was slower than its later ones.
+func (h *Host) FirstCall(id string) float64 { return h.paces[id].compile }
+
 // Holds notes the memory that one of its workers has come to hold.
 func (h *Host) Holds(loaded worker.Loaded) {
 	h.memory, h.room = max(h.memory, loaded.Memory), loaded.Room

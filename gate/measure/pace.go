@@ -65,7 +65,8 @@ func (m *Meter) probe(ctx context.Context, s step, w Worker, seed uint32) error 
 		return err
 	}
 	p, err := run(first, 0)
-	p.compile, p.ready = max(first.wall-p.wall, 0), p.time >= longTime && first.time < 1.2*p.time
+	p.compile = max(first.wall-p.wall, 0)
+	p.ready = p.time >= longTime && first.time < 1.2*p.time
 	bounded := task.MaxSamples > 0
 	// The quickest of a few is kept, since a rare slow call would make every turn too short.
 	for i := 0; i < 2 && err == nil && !bounded && p.wall < longestBrief; i++ {

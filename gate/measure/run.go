@@ -45,9 +45,12 @@ func (m *Meter) Next(ctx context.Context, hosts []*Host, evidence *report.Report
 	}
 	m.order(r, evidence)
 	next := &Round{Open: len(needs), Estimate: r.cost(), round: r, evidence: evidence}
-	// Loading is timed as others are measured, unless it has a limit and so workers of its own.
+	// Loading is timed as others are measured, which is too rough for a tight limit.
 	load, host := workloads[suite.LoadID], Find(hosts, r.hosts[0].Label(), suite.LoadID)
-	if load != nil && host != nil && host.Suite == r.hosts[0].Suite && len(policy.Gates(evidence.Policy, load)) == 0 {
+	if load == nil || host == nil || host.Suite != r.hosts[0].Suite {
+		return next
+	}
+	if limit, gated := policy.Gates(evidence.Policy, load)[report.MetricLoadTime]; !gated || limit >= policy.WideLimit {
 		next.load = load
 	}
 	return next

@@ -253,3 +253,37 @@ func TestJudgingAgainKeepsWhatWasConfirmed(t *testing.T) {
 		}
 	}
 }
+
+func TestFloors(t *testing.T) {
+	const second = 1e9
+	for name, c := range map[string]struct {
+		kind          report.Kind
+		metric        report.Metric
+		before, after float64
+		want          report.Verdict
+	}{
+		"a derived call under 10 ns":  {report.KindDerived, report.MetricTime, 3, 12, "pass"},
+		"a derived call under 50%":    {report.KindDerived, report.MetricTime, 1000, 1400, "pass"},
+		"a derived call past both":    {report.KindDerived, report.MetricTime, 20, 40, "regressed"},
+		"loading under half a second": {report.KindLatency, report.MetricLoadTime, 0.001 * second, 0.4 * second, "pass"},
+		"loading under 50%":           {report.KindLatency, report.MetricLoadTime, 10 * second, 14 * second, "pass"},
+		"loading past both":           {report.KindLatency, report.MetricLoadTime, 0.001 * second, 2 * second, "regressed"},
+		"a first call past both":      {report.KindLatency, report.MetricFirstCallTime, 0.1 * second, second, "regressed"},
+		"precompiling is only shown":  {report.KindLatency, report.MetricPrecompileTime, second, 9 * second, "not_compared"},
+	} {
+		r := twoTargets()
+		w := report.Workload{ID: "w", Kind: c.kind, Metrics: []report.Metric{c.metric}}
+		for range 2 {
+			w.Rounds = append(w.Rounds, round(c.metric, repeated(c.before, 5), repeated(c.after, 5)))
+		}
+		r.Workloads = []report.Workload{w}
+		if Judge(r); r.Verdict != c.want {
+			t.Errorf("%s: %s, want %s", name, r.Verdict, c.want)
+		}
+		// Loading alone is no pass for a package whose workloads were not reached.
+		r.Workloads = append(r.Workloads, report.Workload{ID: "other"})
+		if Judge(r); c.kind == report.KindLatency && c.want == report.VerdictPass && r.Verdict != report.VerdictError {
+			t.Errorf("%s, beside a workload that was not reached: %s", name, r.Verdict)
+		}
+	}
+}

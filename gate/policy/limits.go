@@ -11,11 +11,17 @@ const (
 	// DefaultLimit is the slowdown allowed, as a fraction, when nothing sets one.
 	DefaultLimit     = 0.05
 	defaultItemLimit = 0.25
+	// WideLimit is for latency, and for workloads that nobody wrote as such. Each has a floor too, in nanoseconds.
+	WideLimit    = 0.5
+	derivedFloor = 10
+	latencyFloor = 0.5e9
 )
 
 // limit is what a policy says about one metric of one workload.
 type limit struct {
 	fraction float64
+	// floor is an increase that is allowed, whatever fraction it is.
+	floor float64
 	// explicit is false for a default.
 	explicit bool
 	// judged is false for a metric that is only shown until it is given a limit.
@@ -77,10 +83,24 @@ func (t terms) declared(metric report.Metric) limit {
 	if fraction, ok := t.limits[metric]; ok {
 		return limit{fraction: fraction, explicit: true, judged: true}
 	}
-	if t.workload.Kind == report.KindTestItem {
+	switch w := t.workload; {
+	case w.Kind == report.KindTestItem:
 		return limit{fraction: defaultItemLimit, judged: metric == report.MetricTime}
+	case w.Kind == report.KindDerived && metric != report.MetricTime:
+		return limit{fraction: WideLimit}
+	case w.Kind == report.KindDerived:
+		return limit{fraction: WideLimit, floor: derivedFloor, judged: true}
+	case metric == report.MetricLoadTime || metric == report.MetricFirstCallTime:
+		return limit{fraction: WideLimit, floor: latencyFloor, judged: !w.Incidental}
+	default:
+		return limit{fraction: DefaultLimit, judged: w.Kind != report.KindProvider && (metric == report.MetricTime || isMemory(metric))}
 	}
-	return limit{fraction: DefaultLimit, judged: t.workload.Kind != report.KindProvider && (metric == report.MetricTime || isMemory(metric))}
+}
+
+// Allowed is the increase over a baseline's value that a workload's limit allows.
+func Allowed(p report.Policy, w *report.Workload, metric report.Metric, base float64) float64 {
+	l := resolve(p, w).limit(metric)
+	return max(l.fraction*base, l.floor)
 }
 
 func isMemory(metric report.Metric) bool {

@@ -55,7 +55,7 @@ func (r *row) wantsOtherBuilds() bool {
 		return false
 	}
 	change := math.Abs(r.worse())
-	if change > math.Log1p(r.Limit)+rounding {
+	if change > math.Log1p(r.limit)+rounding {
 		return r.buildsDiffer || !r.holdsOnOtherBuilds()
 	}
 	// Another layout of the code could carry a visible change in time over the limit.
@@ -150,8 +150,8 @@ func needs(rows []*row, strength float64) []Need {
 		need.Rebuild = need.Rebuild || r.wantsOtherBuilds()
 		need.CanWait = need.CanWait && r.canWait()
 		if r.pastLimit() {
-			need.Suspicion = max(need.Suspicion, r.worse()-math.Log1p(r.Limit))
-			need.Gross = need.Gross || r.Gated && r.worse() > math.Log(Gross(r.Limit))
+			need.Suspicion = max(need.Suspicion, r.worse()-math.Log1p(r.limit))
+			need.Gross = need.Gross || r.Gated && r.worse() > math.Log(Gross(r.limit))
 		}
 		for _, pair := range r.pairs() {
 			if !slices.ContainsFunc(need.Pairs, func(known []string) bool { return slices.Equal(known, pair) }) {

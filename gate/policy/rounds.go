@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/stats"
 )
 
 func quick(round report.Round) bool { return round.Brief || round.Shared }
@@ -33,6 +34,9 @@ func (r *row) chooseEvidence(p report.Pairing, baselines []string) {
 	quickRounds, rounds := split(w.Rounds, quick)
 	shortcut, plain := of(quickRounds), of(rounds)
 	r.evidence, r.plain = plain, plain
+	if base := stats.Median(valuesOf(w.Rounds, baselines[0], r.Metric)); base > 0 {
+		r.limit = max(r.Limit, r.Floor/base)
+	}
 	if !shortcut.empty() && (plain.empty() || w.Guarded && r.agrees(&shortcut, &plain)) {
 		r.evidence, rounds = shortcut, quickRounds
 		r.quick, r.unchecked = true, w.Guarded && plain.empty()
@@ -58,12 +62,12 @@ func (r *row) shared() bool { return r.quick && r.workload.Kind == report.KindTe
 func (r *row) tolerance(check *evidence) float64 {
 	// A large change need not be known as closely as a small one.
 	const shareOfChange = 0.1
-	return math.Log1p(min(max(r.Limit, DefaultLimit), 2*DefaultLimit)) +
+	return math.Log1p(min(max(r.limit, DefaultLimit), 2*DefaultLimit)) +
 		shareOfChange*math.Abs(check.estimate()) + check.spread()/math.Sqrt(float64(check.workers))
 }
 
 func (r *row) agrees(shortcut, plain *evidence) bool {
-	limit := math.Log1p(r.Limit)
+	limit := math.Log1p(r.limit)
 	switch {
 	case r.workload.Kind == report.KindTestItem:
 		return math.Abs(shortcut.estimate()) <= limit && plain.estimate() <= limit
@@ -123,7 +127,7 @@ func (r *row) suspected() bool {
 			if r.HigherIsBetter {
 				better, worse = worse, better
 			}
-			if len(better) > 0 && len(worse) > 0 && slices.Min(worse) <= Gross(r.Limit)*slices.Max(better) {
+			if len(better) > 0 && len(worse) > 0 && slices.Min(worse) <= Gross(r.limit)*slices.Max(better) {
 				return false
 			}
 			enough = enough || min(len(better), len(worse)) >= FewestSuspected

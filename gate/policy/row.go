@@ -28,6 +28,8 @@ type row struct {
 	// evidence is from the rounds that count. plain is from those without a
 	// shortcut, and rebuilt from those of the former whose workers had builds of their own.
 	evidence, plain, rebuilt evidence
+	// limit is Limit, or the fraction of the baseline that Floor is if that is more.
+	limit float64
 	// quick is true when the evidence is from a shortcut, and unchecked while no plain round backs that.
 	quick, unchecked bool
 	// buildsDiffer is true when only rebuilt rounds count.
@@ -57,18 +59,18 @@ func (r *row) worseBounds(strength float64) (lower, upper float64) {
 }
 
 // harmless is the change that two builds of the same code may show.
-func (r *row) harmless() float64 { return math.Log1p(r.Limit/2) + rounding }
+func (r *row) harmless() float64 { return math.Log1p(r.limit/2) + rounding }
 
 // intolerable is the change that must be excluded before a row is unchanged.
 func (r *row) intolerable() float64 {
 	if r.ceiling {
 		return math.Log1p(DefaultLimit)
 	}
-	return math.Log1p(2*r.Limit) + rounding
+	return math.Log1p(2*r.limit) + rounding
 }
 
 func (r *row) pastLimit() bool {
-	return !r.evidence.empty() && r.worse() > math.Log1p(r.Limit)+rounding
+	return !r.evidence.empty() && r.worse() > math.Log1p(r.limit)+rounding
 }
 
 // convicted reports whether evidence of that strength shows a regression.
@@ -109,7 +111,7 @@ func (r *row) weigh() {
 	r.BaselineValue, r.CandidateValue = &base, &candidate
 
 	_, upper := r.worseBounds(rowStrength)
-	gain := !r.ceiling && -r.worse() > math.Log1p(r.Limit)+rounding
+	gain := !r.ceiling && -r.worse() > math.Log1p(r.limit)+rounding
 	switch {
 	case r.pastLimit() || r.unchecked:
 	case gain && upper < -r.harmless() && r.holdsOnOtherBuilds():
@@ -154,7 +156,7 @@ func (r *row) doubt(strength float64, outOfTime bool) string {
 // noise describes a row that was given up.
 func (r *row) noise() string {
 	spread := r.evidence.spread()
-	limit := math.Ceil(100 * max(math.Expm1(min(r.worse()+spread, 5)), 2*r.Limit))
+	limit := math.Ceil(100 * max(math.Expm1(min(r.worse()+spread, 5)), 2*r.limit))
 	return fmt.Sprintf("runs of the same code differ by about %.0f%%, which is too much for its limit; "+
 		"make it steadier, or give it a limit near %.0f%%", 100*math.Expm1(min(spread/math.Sqrt2, 5)), limit)
 }

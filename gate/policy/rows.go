@@ -20,11 +20,12 @@ func (s subject) newRow(metric report.Metric) *row {
 	return &row{
 		workload:   w,
 		wanted:     l.judged,
+		limit:      l.fraction,
 		minWorkers: max(w.MinWorkers, s.report.Policy.MinWorkers),
 		Comparison: report.Comparison{
 			Workload: w.Name, WorkloadID: w.ID, Metric: metric, Baseline: p.Label(), Candidate: p.Candidate,
 			Unit: w.Unit(metric), HigherIsBetter: w.Custom[metric].HigherIsBetter,
-			Limit: l.fraction, DefaultLimit: !l.explicit,
+			Limit: l.fraction, Floor: l.floor, DefaultLimit: !l.explicit,
 			Gated: p.Gated && l.judged && !s.terms.reportOnly,
 		},
 	}
@@ -104,6 +105,7 @@ func (s subject) ceilingRows() []*row {
 		}
 		r := s.newRow(metric)
 		r.Baseline, r.Limit, r.DefaultLimit, r.HigherIsBetter = report.CeilingLabel, 0, false, false
+		r.limit, r.Floor = 0, 0
 		r.ceiling, r.wanted, r.Gated, r.targets = true, true, !s.terms.reportOnly, []string{r.Candidate}
 		quickRounds, rounds := split(r.workload.Rounds, quick)
 		// Brief turns understate a time, and count memory exactly.

@@ -49,11 +49,17 @@ func (t *tally) verdict(r *report.Report) report.Verdict {
 func setVerdicts(r *report.Report) {
 	var run tally
 	tallies := map[string]tally{}
+	workloads := r.WorkloadsByID()
+	hasWork := slices.ContainsFunc(r.Workloads, func(w report.Workload) bool { return w.Kind != report.KindLatency })
 	for i := range r.Comparisons {
 		c := &r.Comparisons[i]
 		t := tallies[c.WorkloadID]
 		t.add(c)
-		run.add(c)
+		// That the package loads as quickly as before does not make up for workloads that were not compared.
+		aside := hasWork && c.DefaultLimit && workloads[c.WorkloadID].Kind == report.KindLatency
+		if !aside || c.Status != report.StatusUnchanged && c.Status != report.StatusImproved {
+			run.add(c)
+		}
 		tallies[c.WorkloadID] = t
 	}
 	stopped := r.Verdict == report.VerdictCancelled || r.Verdict == report.VerdictError && !r.NothingSettled

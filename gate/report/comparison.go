@@ -43,6 +43,8 @@ type Comparison struct {
 	// Limit is the slowdown allowed, as a fraction.
 	Limit        float64 `json:"limit"`
 	DefaultLimit bool    `json:"default_limit,omitempty"`
+	// Floor, where a default limit has one, is an increase in Unit that must be passed as well.
+	Floor float64 `json:"floor,omitempty"`
 	// Workers counts the candidate's fresh workers behind the row.
 	Workers int `json:"workers"`
 	// TradeOff marks more memory that came with a confirmed gain in time.

@@ -3,7 +3,7 @@ package report
 // Metric names a measured quantity.
 type Metric string
 
-// The built-in metrics. All but the last two are for one evaluation.
+// The built-in metrics. All but the last three are for one evaluation.
 const (
 	MetricTime           Metric = "time"
 	MetricBytes          Metric = "bytes"
@@ -11,13 +11,14 @@ const (
 	MetricGCTime         Metric = "gc_time"
 	MetricCompileTime    Metric = "compile_time"
 	MetricLoadTime       Metric = "load_time"
+	MetricFirstCallTime  Metric = "first_call_time"
 	MetricPrecompileTime Metric = "precompile_time"
 )
 
 // Metrics lists the built-in metrics in the order in which reports show them.
 var Metrics = []Metric{
 	MetricTime, MetricBytes, MetricAllocations, MetricGCTime,
-	MetricCompileTime, MetricLoadTime, MetricPrecompileTime,
+	MetricCompileTime, MetricLoadTime, MetricFirstCallTime, MetricPrecompileTime,
 }
 
 // The units of the built-in metrics.

@@ -18,7 +18,8 @@ const (
 	KindScenario  Kind = "scenario"
 	KindFeature   Kind = "feature"
 	KindProvider  Kind = "provider"
-	KindLatency   Kind = "latency" // loading or precompiling the package
+	KindDerived   Kind = "derived" // a call that nobody wrote as a workload, such as one in the tests
+	KindLatency   Kind = "latency" // loading or precompiling the package, or a first call
 )
 
 // Workload is one piece of work and all the evidence gathered on it.
@@ -79,6 +80,22 @@ func (w *Workload) Threaded() Workload {
 	twin.ID, twin.Name = w.ID+" threaded", w.Name+"/threaded"
 	twin.Notes, twin.Problems = slices.Clone(w.Notes), maps.Clone(w.Problems)
 	return twin
+}
+
+// FirstCall is the workload that times this one's first call in a process.
+func (w *Workload) FirstCall() Workload {
+	return Workload{
+		ID: w.ID + " first call", Name: w.Name + "/first call", Kind: KindLatency, Package: w.Package, Tags: w.Tags,
+		Location: w.Location, Metrics: []Metric{MetricFirstCallTime}, Problems: maps.Clone(w.Problems),
+	}
+}
+
+// WithTwins lists the workload and those that a run may add for it.
+func (w *Workload) WithTwins() []*Workload {
+	if w.Kind == KindLatency {
+		return []*Workload{w}
+	}
+	return []*Workload{w, new(w.Threaded()), new(w.FirstCall())}
 }
 
 // SetProblem records why a target has no evidence.

@@ -80,9 +80,9 @@ func (l *Lineup) Target(label string) *Target {
 	return nil
 }
 
-// Selects reports whether a workload is chosen, or is needed for its threaded twin, which is.
+// Selects reports whether a workload is chosen, or is needed for a twin that is.
 func (l *Lineup) Selects(w *report.Workload) bool {
-	return l.Selection.Selects(w) || l.Selection.Selects(new(w.Threaded()))
+	return slices.ContainsFunc(w.WithTwins(), l.Selection.Selects)
 }
 
 // Narrowed reports whether the selection may leave some workloads out.

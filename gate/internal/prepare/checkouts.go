@@ -115,11 +115,10 @@ func (w *Workspace) Declaration(ctx context.Context, lead *lineup.Target) (lineu
 		return lineup.Declaration{}, err
 	}
 	if len(s.formats) == 0 {
-		err = fmt.Errorf("%s has no workloads: no benchmark/benchmarks.jl, @testitem, %s or %s; `perfgate init` writes a starter",
-			lead.Label, suite.CatalogFile, suite.FeatureFile)
+		s.formats = []suite.Format{suite.PackageAlone}
 	}
 	s.checkout = s.own
-	return lineup.Declaration{Package: s.own.Package, Version: s.own.Version, Dir: s.own.Dir, Features: s.features}, err
+	return lineup.Declaration{Package: s.own.Package, Version: s.own.Version, Dir: s.own.Dir, Features: s.features}, nil
 }
 
 // checkOut exports the other targets around the leading candidate's suite, and

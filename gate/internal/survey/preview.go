@@ -138,7 +138,9 @@ func (p *Plan) checkLimits(previewed bool) error {
 // since a change may rename a workload and be held to its baseline's rules.
 func (p *Plan) noteIdleRules() {
 	note := func(what string, s report.Selector) {
-		if !slices.ContainsFunc(p.Workloads, func(w report.Workload) bool { return s.Selects(&w) || s.Selects(new(w.Threaded())) }) {
+		if !slices.ContainsFunc(p.Workloads, func(w report.Workload) bool {
+			return slices.ContainsFunc(w.WithTwins(), s.Selects)
+		}) {
 			p.prepared.Note(fmt.Sprintf("The %s for %q selects no workload, so it does nothing.",
 				what, cmp.Or(s.Workload, s.Tag, s.Package, s.Key)))
 		}

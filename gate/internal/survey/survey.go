@@ -77,6 +77,7 @@ func survey(ctx context.Context, prepared *prepare.Prepared, meter *measure.Mete
 	if err := p.checkTargets(); err != nil {
 		return nil, err
 	}
+	p.addFirstCalls()
 	if err := p.addThreaded(ctx); fatal(err) {
 		return nil, err
 	}

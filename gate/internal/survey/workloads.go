@@ -7,7 +7,6 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/cache"
 	"github.com/perfgate-jl/perfgate/gate/internal/prepare"
-	"github.com/perfgate-jl/perfgate/gate/measure"
 	"github.com/perfgate-jl/perfgate/gate/policy"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/suite"
@@ -114,29 +113,6 @@ func (p *Plan) add(all scouts, w report.Workload) {
 	p.Workloads, p.suites[w.ID] = append(p.Workloads, w), all[0].suite
 }
 
-// addLatency times loading and precompiling in the first environment that works.
-func (p *Plan) addLatency(surveyed []scouts) {
-	at := slices.IndexFunc(surveyed, func(all scouts) bool { return all[0].problem == nil })
-	if at < 0 {
-		return
-	}
-	tasks := suite.Latency(p.prepared.Package, p.prepared.Settings.Precompile)
-	for _, sc := range surveyed[at] {
-		host := measure.NewHost(sc.host.Site, sc.host.Suite)
-		for i := range tasks {
-			if sc.problem != nil && sc.problem.Step != report.StepSuite {
-				tasks[i].SetProblem(host.Label(), report.Problem{Cause: report.CauseUnavailable, Message: sc.problem.Message})
-			} else {
-				host.Tasks[tasks[i].ID] = &tasks[i]
-			}
-		}
-		p.Hosts = append(p.Hosts, host)
-	}
-	for _, task := range tasks {
-		p.Workloads = append(p.Workloads, task.Workload)
-	}
-}
-
 // checkSelection refuses a filter that matches nothing, and a run with nothing in it.
 func (p *Plan) checkSelection(selected int) error {
 	selection := p.prepared.Lineup.Selection
@@ -144,9 +120,9 @@ func (p *Plan) checkSelection(selected int) error {
 	gone := slices.Clone(selection.IDs)
 	named := false
 	for _, w := range p.Workloads {
-		twin := w.Threaded()
-		names = append(names, w.Name, twin.Name)
-		gone = slices.DeleteFunc(gone, func(id string) bool { return id == w.ID || id == twin.ID })
+		for _, kin := range w.WithTwins() {
+			names, gone = append(names, kin.Name), slices.DeleteFunc(gone, func(id string) bool { return id == kin.ID })
+		}
 		named = named || len(selection.Only)+len(selection.IDs) > 0 && selection.Selects(&w)
 	}
 	for _, pattern := range selection.Only {
@@ -162,6 +138,8 @@ func (p *Plan) checkSelection(selected int) error {
 		return nil
 	case p.prepared.Lineup.Narrowed():
 		return errors.New("the selection leaves no workload; `perfgate plan` lists them")
+	case p.prepared.Suites[0].Name == suite.PackageAlone.Name:
+		return nil
 	default:
 		return errors.New("the package's suites declare no workload to measure")
 	}
