@@ -127,7 +127,9 @@ func TestMCPFailures(t *testing.T) {
 func TestMCPAgreesOnTheNewestRevisionThatBothSpeak(t *testing.T) {
 	for version, stateless := range map[string]bool{"2026-07-28": true, "2025-11-25": false} {
 		s := serveTools(t, mcp.StreamableHTTPOptions{Stateless: stateless})
-		c := configure(t, object{"protocol": "mcp_http", "endpoint": s.URL, "mcp_tool": "cards", "mcp_response": "structured"})
+		c := configure(t, object{
+			"protocol": "mcp_http", "endpoint": s.URL, "mcp_tool": "cards", "mcp_response": "structured",
+		})
 		wantGoodCards(t, c.Narrate(t.Context(), advice))
 		for _, request := range s.requests() {
 			// Only the newer revision repeats itself in every request.

@@ -11,7 +11,8 @@ import (
 
 func TestARepositorysOnlyPackageIsFound(t *testing.T) {
 	for packages, want := range map[string]string{
-		"Demo": "Demo", "lib/Demo": "lib/Demo", "Demo lib/Other": "Demo", "Demo Other": ".", ". Demo": ".", ".cache/Demo": ".",
+		"Demo": "Demo", "lib/Demo": "lib/Demo", "Demo lib/Other": "Demo",
+		"Demo Other": ".", ". Demo": ".", ".cache/Demo": ".",
 	} {
 		dir := t.TempDir()
 		testkit.WriteFiles(t, dir, map[string]string{".git": "", "benchmark/Project.toml": "[deps]"})

@@ -10,7 +10,8 @@ func TestTimingMeasuresOneEvaluation(t *testing.T) {
 	t.Parallel()
 	site := newSite(t, "Timed", "work(_) = Ref(1)", map[string]string{
 		"perf/scenarios.toml": "schema_version = 'perfchecker-scenario-catalog/1'\n[[scenarios]]\nid = 'w'\nsource = 'w.jl'",
-		"perf/w.jl":           "using Timed\nmake_case(_) = (prepare = () -> 1, operation = Timed.work, verify = (_, r) -> r[] == 1)",
+		"perf/w.jl": "using Timed\n" +
+			"make_case(_) = (prepare = () -> 1, operation = Timed.work, verify = (_, r) -> r[] == 1)",
 	})
 	analyzers, err := Choose([]string{"timing"})
 	check(t, err)

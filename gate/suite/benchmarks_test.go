@@ -39,7 +39,7 @@ exit(1)
 
 func TestAScriptsHabits(t *testing.T) {
 	t.Parallel()
-	dir := demoAt(t, "1.8.0", "", tree{usualScript: habits})
+	dir := demoAt(t, "1.8.0", tree{usualScript: habits})
 	l := load(t, siteAt(t, dir), Options{})
 	for name, want := range map[string][2]int{
 		"free": {0, 0}, "keyword": {1, 30}, "assigned": {1, 0}, "loaded": {1, 0}, "default": {1, 0}, "loop/1": {0, 0},
@@ -67,9 +67,10 @@ func TestAScriptsOneGroup(t *testing.T) {
 	for script, want := range map[string]string{
 		"const PACKAGE_VERSION = 1; suite = BenchmarkGroup(); g = addgroup!(suite, 1); g[2] = @benchmarkable 1": "1/2",
 		"main() = (g = BenchmarkGroup(); g[1] = @benchmarkable(error()); run(g); exit())\nmain()":               "1",
-		"a = BenchmarkGroup(); b = BenchmarkGroup(); a[1] = b[1] = @benchmarkable 1":                            "several groups, a and b",
+
+		"a = BenchmarkGroup(); b = BenchmarkGroup(); a[1] = b[1] = @benchmarkable 1": "several groups, a and b",
 	} {
-		dir := demoAt(t, "1.8.0", "", tree{"perf/runbenchmarks.jl": "using BenchmarkTools\n" + script})
+		dir := demoAt(t, "1.8.0", tree{"perf/runbenchmarks.jl": "using BenchmarkTools\n" + script})
 		if l := load(t, siteAt(t, dir), Options{}); l.err != nil {
 			wantError(t, l.err, want)
 		} else if l.names() != want {
@@ -80,9 +81,9 @@ func TestAScriptsOneGroup(t *testing.T) {
 
 func TestAnUnknownBenchmarkToolsIsCalledThroughItsPublicInterface(t *testing.T) {
 	t.Parallel()
-	dir := demoAt(t, "2.0.0", "", tree{usualScript: `using BenchmarkTools
+	dir := demoAt(t, "2.0.0", tree{usualScript: `using BenchmarkTools
 SUITE = BenchmarkGroup()
-SUITE["a"]["b"] = @benchmarkable (push!(calls, 1); Ref(1)) setup = (calls = sizehint!(Int[], 9)) teardown = (length(calls) == 2 || error())`})
+SUITE["a"]["b"] = @benchmarkable (n[] += 1; Ref(1)) setup = (n = Ref(0)) teardown = (n[] == 2 || error())`})
 	source := filepath.Join(dir, "tools", "src", "BenchmarkTools.jl")
 	text, err := files.Read(source, files.MaxSettingsBytes)
 	check(t, err)
@@ -97,7 +98,7 @@ SUITE["a"]["b"] = @benchmarkable (push!(calls, 1); Ref(1)) setup = (calls = size
 
 func TestMissingImportsAreNamed(t *testing.T) {
 	t.Parallel()
-	dir := demoAt(t, "1.8.0", "", tree{
+	dir := demoAt(t, "1.8.0", tree{
 		usualScript:         "using Demo\nif false; using Unreached; end\ninclude(\"more.jl\")\nimport Later: x",
 		"benchmark/more.jl": "if true; using Tested; end\nusing Unlisted, Chairmarks",
 		"test/Project.toml": "[deps]\nTested = 'a'\nLater = 'b'\nUnreached = 'c'",

@@ -85,7 +85,7 @@ func TestAFileNamedLikeASuitesFolderIsNoSuite(t *testing.T) {
 
 func TestACatalogInAnotherPlace(t *testing.T) {
 	t.Parallel()
-	dir := demoAt(t, "1.8.0", "", tree{
+	dir := demoAt(t, "1.8.0", tree{
 		"checks/all.toml": "schema_version = '" + catalogVersion + "'\n[[scenarios]]\nid = 'one'\nsource = 'case.jl'",
 		"checks/case.jl":  "make_case(_) = (prepare = () -> 1, operation = identity, verify = ==)",
 	})

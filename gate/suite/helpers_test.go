@@ -22,7 +22,7 @@ func check(t *testing.T, err error) {
 
 // demoAt writes the package Demo, which is its own environment, and more files. Its
 // BenchmarkTools is the stand-in, at the given version, so that no registry is needed.
-func demoAt(t *testing.T, version, body string, more tree) string {
+func demoAt(t *testing.T, version string, more tree) string {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	check(t, err)
@@ -30,7 +30,7 @@ func demoAt(t *testing.T, version, body string, more tree) string {
 	check(t, err)
 	standIn["Project.toml"] = strings.Replace(standIn["Project.toml"], "1.8.0", version, 1)
 	testkit.WriteFiles(t, filepath.Join(dir, "tools"), standIn)
-	testkit.WriteFiles(t, dir, testkit.Package("Demo", body, fmt.Sprintf("BenchmarkTools = %q", testkit.BenchmarkToolsUUID)))
+	testkit.WriteFiles(t, dir, testkit.Package("Demo", "", fmt.Sprintf("BenchmarkTools = %q", testkit.BenchmarkToolsUUID)))
 	testkit.WriteFiles(t, dir, tree{"Manifest.toml": fmt.Sprintf(
 		"manifest_format = '2.0'\n[[deps.BenchmarkTools]]\nuuid = %q\npath = 'tools'\n", testkit.BenchmarkToolsUUID)})
 	testkit.WriteFiles(t, dir, more)

@@ -94,7 +94,7 @@ func isolate(ctx context.Context, site *worker.Site) error {
 	if said, err := exec.CommandContext(ctx, "sh", "-c", unshare+" true").CombinedOutput(); err != nil {
 		return cmp.Or[error](context.Cause(ctx), &report.Problem{
 			Cause:   report.CauseUnavailable,
-			Message: fmt.Sprintf("network_isolated needs Linux with user namespaces, and `%s` fails: %v: %s", unshare, err, said),
+			Message: fmt.Sprintf("it needs Linux with user namespaces, and `%s` fails: %v: %s", unshare, err, said),
 		})
 	}
 	folder, err := os.MkdirTemp(site.Scratch, "isolated")

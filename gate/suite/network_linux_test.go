@@ -21,7 +21,7 @@ end`
 
 func TestInterfaceCollectorsCountRealTraffic(t *testing.T) {
 	t.Parallel()
-	site := siteAt(t, demoAt(t, "1.8.0", "", tree{"perf/echo.jl": echoes}))
+	site := siteAt(t, demoAt(t, "1.8.0", tree{"perf/echo.jl": echoes}))
 	sample := func(collector, device string) (float64, error) {
 		task := featureTask(site, "echo", &perfchecker.Feature{Collector: collector}, &perfchecker.Variant{
 			Entrypoint: "perf/echo.jl", Options: perfchecker.Options{Interface: device},

@@ -13,7 +13,8 @@ import (
 
 func findTestItems(dir string, options Options) (*Format, error) {
 	found, err := testItemFiles(dir)
-	if err != nil || !slices.ContainsFunc(found, func(file string) bool { return declaresItem(filepath.Join(dir, file)) }) {
+	declares := func(file string) bool { return declaresItem(filepath.Join(dir, file)) }
+	if err != nil || !slices.ContainsFunc(found, declares) {
 		return nil, err
 	}
 	// PerfChecker's tags mark the items that a package's own tests leave out so that they are only measured.

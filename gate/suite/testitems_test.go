@@ -22,7 +22,7 @@ func (l loaded) wantEndings(want map[string]report.Cause) {
 func TestReTestItemsHabits(t *testing.T) {
 	t.Parallel()
 	const unread = `@testitem "unread" begin end`
-	l := load(t, siteAt(t, demoAt(t, "1.8.0", "", tree{
+	l := load(t, siteAt(t, demoAt(t, "1.8.0", tree{
 		"test/runtests.jl": "using ReTestItems, Demo\nruntests(Demo) do item\n item.name != \"filtered\"\nend",
 		"test/a_tests.jl": `@testitem "run" skip = :(1 > 2) begin @test true end
 @testitem "skipped" skip = :(1 < 2) begin end
@@ -51,7 +51,7 @@ end`,
 
 func TestTheFilterOfRunPackageTests(t *testing.T) {
 	t.Parallel()
-	l := load(t, siteAt(t, demoAt(t, "1.8.0", "", tree{
+	l := load(t, siteAt(t, demoAt(t, "1.8.0", tree{
 		"test/runtests.jl": `using TestItemRunner
 const UNUSED = error("evaluated")
 const KEPT = [:fast]
@@ -80,7 +80,7 @@ end"""))`
 
 func TestItemsRunWithoutPushTestset(t *testing.T) {
 	t.Parallel()
-	l := load(t, siteAt(t, demoAt(t, "1.8.0", "", tree{
+	l := load(t, siteAt(t, demoAt(t, "1.8.0", tree{
 		"test/items.jl": "@testitem \"green\" begin @test true end\n@testitem \"red\" begin @test false end",
 	})), Options{})
 	check(t, l.Extend(t.Context(), "later.jl", likeJulia113))

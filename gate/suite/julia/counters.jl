@@ -36,7 +36,8 @@ function choose_interface(name::String)::String
     if lowercase(name) == "auto"
         return argmax(name -> (name != "lo", known[name].bytes_sent + known[name].bytes_received), collect(keys(known)))
     end
-    haskey(known, name) || throw(Problem("unavailable", "there is no network interface $name, only $(join(keys(known), ", "))"))
+    haskey(known, name) ||
+        throw(Problem("unavailable", "there is no network interface $name, only $(join(keys(known), ", "))"))
     return name
 end
 

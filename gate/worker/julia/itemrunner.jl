@@ -21,7 +21,8 @@ end
 
 function in_soft_scope(@nospecialize(statement))
     top_level_only = (:toplevel, :module, :using, :import, :export, :global, :const)
-    return statement isa Expr && !(statement.head in top_level_only) ? Expr(:block, Expr(:softscope, true), statement) : statement
+    statement isa Expr && !(statement.head in top_level_only) || return statement
+    return Expr(:block, Expr(:softscope, true), statement)
 end
 
 "The code of the filter that is given to a call as a keyword, or `nothing`."
@@ -62,7 +63,8 @@ function defined_name(@nospecialize(statement))::Union{Symbol,Nothing}
     return target isa Symbol ? target : nothing
 end
 
-mentions(@nospecialize(code), name::Symbol)::Bool = code isa Expr ? any(part -> mentions(part, name), code.args) : code === name
+mentions(@nospecialize(code), name::Symbol)::Bool =
+    code isa Expr ? any(part -> mentions(part, name), code.args) : code === name
 
 "Evaluate a filter, after those statements of runtests.jl that define what it uses."
 function evaluate_filter(@nospecialize(code))

@@ -59,7 +59,8 @@ function imports!(names::Vector{Symbol}, @nospecialize(code), anywhere::Bool)::V
 end
 
 function is_signature(@nospecialize(code))::Bool
-    return Meta.isexpr(code, :call) || (Meta.isexpr(code, :where) || Meta.isexpr(code, :(::))) && is_signature(code.args[1])
+    code isa Expr || return false
+    return code.head === :call || code.head in (:where, :(::)) && is_signature(code.args[1])
 end
 
 "Replace each part of `code` by `rewrite` of it, except a method's signature, which only looks like a call."
@@ -158,7 +159,7 @@ function missing_imports()::Reply
     for reading in READING, (i, statement) in enumerate(statements_of(reading))
         imports!(names, statement, i == reading.begun)
     end
-    return Reply("names" => Any[String(name) for name in unique(names) if Base.identify_package(String(name)) === nothing])
+    return Reply("names" => filter(name -> Base.identify_package(name) === nothing, String.(unique(names))))
 end
 
 VERBS["missing-imports"] = _ -> missing_imports()

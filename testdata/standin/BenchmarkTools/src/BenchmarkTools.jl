@@ -115,7 +115,8 @@ function Base.run(
     warmup::Bool=true, _...,
 )::Trial
     out, trial, ends = Ref{SampleResult}(), Trial([]), time() + benchmark.params.seconds
-    take(n::Int) = (invokelatest(benchmark.samplefunc, benchmark.quote_vals, Parameters(; evals=n), out, nothing); out[])
+    take(n::Int) =
+        (invokelatest(benchmark.samplefunc, benchmark.quote_vals, Parameters(; evals=n), out, nothing); out[])
     warmup && take(1)
     while isempty(trial.samples) || length(trial.samples) < samples && time() < ends
         push!(trial.samples, take(evals))
