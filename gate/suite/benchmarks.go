@@ -36,8 +36,8 @@ func (script benchmarkScript) list(ctx context.Context, session *Session, dir st
 	env, file := session.Site.Env, within(dir, string(script))
 	request := worker.Request{"benchmarks", file, readProject(env.Dir).Version}
 	var found struct {
-		Benchmarks []benchmark
-		Empty      []string
+		Benchmarks      []benchmark
+		Empty, Included []string
 	}
 	if err := session.declare(ctx, request, &found); err != nil {
 		return Listing{}, err
@@ -46,6 +46,11 @@ func (script benchmarkScript) list(ctx context.Context, session *Session, dir st
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
 	})
 	var listing Listing
+	for _, file := range found.Included {
+		if at := env.Locate(file, 0); at != nil {
+			listing.Included = append(listing.Included, at.File)
+		}
+	}
 	public := ""
 	for _, b := range found.Benchmarks {
 		task := b.task()

@@ -51,6 +51,8 @@ func (t *Task) Repeats() bool { return !t.Cold && t.Standalone == nil }
 type Listing struct {
 	Tasks []Task
 	Notes []string
+	// Included lists the files, named from the Git root, that a script included to declare them.
+	Included []string
 	// Rules are limits that the suite itself sets.
 	Rules []report.Rule
 }

@@ -131,7 +131,7 @@ end
 
 function declare_benchmarks(script::String, version::String)::Reply
     suite = collect_suite(script, something(tryparse(VersionNumber, version), v"0"))
-    found = Reply("benchmarks" => Any[], "empty" => Any[])
+    found = Reply("benchmarks" => Any[], "empty" => Any[], "included" => INCLUDED)
     invokelatest(declare_group, suite, "SUITE", "SUITE", Any[], found)
     return found
 end

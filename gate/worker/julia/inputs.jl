@@ -2,23 +2,23 @@
 # worker is given a second tree for that: the candidate's files around the baseline's own source.
 # The suite's paths lead there, and the package's paths still lead to its own checkout.
 
-"The root of that tree, or an empty string where it would be the same as the checkout."
-const INPUTS = Ref("")
+"A folder of the checkout and its twin in that tree. Both are empty where the two would be the same."
+const INPUTS = Ref((checkout="", twin=""))
 
 function moved(path::String, from::String, to::String)::String
-    isempty(INPUTS[]) && return path
+    isempty(from) && return path
     return path == from || startswith(path, joinpath(from, "")) ? to * path[(sizeof(from) + 1):end] : path
 end
 
 "Where the suite finds a file of the checkout."
-as_input(path::String)::String = moved(path, SUBJECT.root, INPUTS[])
+as_input(path::String)::String = moved(path, INPUTS[].checkout, INPUTS[].twin)
 as_input(other::Any) = other
 
 "The name by which stack frames and reports know one of the suite's files."
-as_checked_out(path::String)::String = moved(path, INPUTS[], SUBJECT.root)
+as_checked_out(path::String)::String = moved(path, INPUTS[].twin, INPUTS[].checkout)
 
-function use_inputs(root::String)::Reply
-    INPUTS[] = root
+function use_inputs(checkout::String, twin::String)::Reply
+    INPUTS[] = (; checkout, twin)
     cd(as_input(pwd()))
     return Reply()
 end
@@ -43,4 +43,4 @@ function share_environment()::Nothing
     return nothing
 end
 
-VERBS["inputs"] = args -> use_inputs(args[1])
+VERBS["inputs"] = args -> use_inputs(args[1], args[2])

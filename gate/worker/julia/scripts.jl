@@ -102,6 +102,9 @@ end
 "Those files, the outermost first."
 const READING = Reading[]
 
+"Every file that has been included."
+const INCLUDED = Any[]
+
 statements_of(reading::Reading)::Vector{Any} =
     filter(part -> !(part isa LineNumberNode), (Meta.parseall(reading.text)::Expr).args)
 
@@ -133,6 +136,7 @@ function include_script(into::Module, path::AbstractString)
     isfile(source) || throw(Problem("threw", "there is no file $(as_checked_out(source)) to include"))
     depth, reading = length(READING), Reading(read(source, String), 0)
     push!(READING, reading)
+    push!(INCLUDED, as_checked_out(source))
     value = task_local_storage(:SOURCE_PATH, source) do
         include_string(reading, into, reading.text, as_checked_out(source))
     end
