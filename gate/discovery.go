@@ -30,7 +30,7 @@ func Discover(ctx context.Context, settings *config.Settings) (*saved.Discovery,
 	if err != nil {
 		return nil, err
 	}
-	formats, err := w.FindSuites(site.Env.Dir, nil)
+	formats, err := w.FindSuites(site.Env.Root, site.Env.Dir, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,9 @@ func Discover(ctx context.Context, settings *config.Settings) (*saved.Discovery,
 
 // Tools says which collectors and analyzers the package can use here.
 func Tools(ctx context.Context, settings *config.Settings) (*saved.Tools, error) {
-	formats, err := suite.Find(settings.Repo, suite.Options{Project: settings.Project})
+	formats, err := suite.Find(settings.Repo, suite.Options{
+		Project: settings.Project, Script: settings.Script, Catalog: settings.Saved.ScenarioCatalog,
+	})
 	if err != nil {
 		return nil, err
 	}

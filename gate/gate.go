@@ -99,6 +99,7 @@ func gather(ctx context.Context, rec *record, resolve resolver) error {
 	policy.Judge(evidence)
 	recordStacks(ctx, rec, plan.Hosts)
 	explain(ctx, rec, plan.Hosts)
+	checkQuality(ctx, rec)
 	return nil
 }
 
@@ -116,7 +117,7 @@ func run(
 ) (*report.Report, *measure.Meter) {
 	attempt := func(rec *record, earlier []prepare.Alteration) []prepare.Alteration {
 		defer rec.close()
-		err := gather(ctx, rec, resolve)
+		err := orWithTodaysSuite(ctx, rec, resolve, func(resolve resolver) error { return gather(ctx, rec, resolve) })
 		damage := rec.damage(ctx, err, earlier)
 		if len(damage) > 0 {
 			r := rec.report
@@ -140,12 +141,15 @@ func run(
 
 // list takes a run as far as its plan, and runs no workload.
 func list(ctx context.Context, rec *record, resolve resolver) (*survey.Plan, error) {
-	prepared, err := getReady(ctx, rec, resolve)
 	var plan *survey.Plan
-	if err == nil {
-		rec.phase("scouting")
-		plan, err = survey.List(ctx, prepared, measure.NewMeter(measure.Julia{}, prepared.Seed, 0))
-	}
+	err := orWithTodaysSuite(ctx, rec, resolve, func(resolve resolver) error {
+		prepared, err := getReady(ctx, rec, resolve)
+		if err == nil {
+			rec.phase("scouting")
+			plan, err = survey.List(ctx, prepared, measure.NewMeter(measure.Julia{}, prepared.Seed, 0))
+		}
+		return err
+	})
 	if err == nil {
 		rec.follow(plan)
 	}

@@ -99,16 +99,21 @@ SUITE["a"]["b"] = @benchmarkable (n[] += 1; Ref(1)) setup = (n = Ref(0)) teardow
 func TestMissingImportsAreNamed(t *testing.T) {
 	t.Parallel()
 	dir := demoAt(t, "1.8.0", tree{
-		usualScript:         "using Demo\nif false; using Unreached; end\ninclude(\"more.jl\")\nimport Later: x",
-		"benchmark/more.jl": "if true; using Tested; end\nusing Unlisted, Chairmarks",
+		usualScript:                  "using Demo\nif false; using Unreached; end\ninclude(\"more.jl\")\nimport Later: x",
+		"benchmark/more.jl":          "if true; using Tested; end\nusing Unlisted, Chairmarks, Own",
+		"benchmark/Own/Project.toml": "name = 'Own'", "benchmark/Own/src/Own.jl": "",
+
 		"test/Project.toml": "[deps]\nTested = 'a'\nLater = 'b'\nUnreached = 'c'",
 	})
 	l := load(t, siteAt(t, dir), Options{})
 	wantError(t, l.err, "Tested")
 	names, err := l.MissingImports(t.Context())
 	check(t, err)
-	if got := Suppliable(dir, names); !slices.Equal(got, []string{"Later", "Tested", "Chairmarks"}) || len(names) != 4 {
-		t.Errorf("of %q, %q would be supplied", names, got)
+	var lacking Lacking
+	lacking.Add(dir, Format{Entry: usualScript}, names)
+	want := []string{"Later", "Tested", "Chairmarks"}
+	if !slices.Equal(lacking.Names, want) || len(lacking.Paths) != 1 || len(names) != 5 {
+		t.Errorf("of %q, %q would be supplied", names, lacking)
 	}
 }
 

@@ -19,16 +19,22 @@ func (s *Session) MissingImports(ctx context.Context) ([]string, error) {
 // harnesses are the packages that benchmark scripts import without listing, since the tool that runs them adds them.
 var harnesses = []string{"Chairmarks", "ChairmarksForAirspeedVelocity", "PkgBenchmark"}
 
-// Suppliable keeps those of the names that are safe to install for the package
-// at dir: its tests' dependencies and the usual harnesses.
-func Suppliable(dir string, names []string) []string {
+// Add takes those of the missing imports that are safe to supply to a suite of the package at
+// dir: its tests' dependencies, the usual harnesses, and packages that lie in the suite's folder.
+func (l *Lacking) Add(dir string, format Format, imports []string) {
 	var own, test struct {
 		Deps    map[string]string
 		Targets struct{ Test []string }
 	}
 	readTOML(projectFile(dir), &own)
 	readTOML(projectFile(filepath.Join(dir, "test")), &test)
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return test.Deps[name] == "" && !slices.Contains(own.Targets.Test, name) && !slices.Contains(harnesses, name)
-	})
+	for _, name := range imports {
+		beside := filepath.Join(filepath.Dir(within(dir, format.Entry)), name)
+		switch {
+		case isPackage(beside):
+			l.Paths = append(l.Paths, beside)
+		case test.Deps[name] != "" || slices.Contains(own.Targets.Test, name) || slices.Contains(harnesses, name):
+			l.Names = append(l.Names, name)
+		}
+	}
 }

@@ -2,7 +2,7 @@ package suite
 
 import (
 	"cmp"
-	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -25,10 +25,13 @@ var (
 	makesGroup  = regexp.MustCompile(`\bBenchmarkGroup\b|@benchmarkable\b|\bSUITE\b`)
 )
 
+// ErrNoScript is wrapped by the error for a script that is named and is not there.
+var ErrNoScript = errors.New("does not exist")
+
 func findBenchmarks(dir string, options Options) (*Format, error) {
 	switch {
 	case options.Script != "" && !files.Exists(within(dir, options.Script)):
-		return nil, fmt.Errorf("the script %s does not exist", options.Script)
+		return nil, fmt.Errorf("the script %s %w", options.Script, ErrNoScript)
 	case options.Script != "":
 		return benchmarkFormat(dir, options.Script, options), nil
 	case files.Exists(dir, usualScript):
@@ -41,10 +44,7 @@ func findBenchmarks(dir string, options Options) (*Format, error) {
 	fit := slices.DeleteFunc(slices.Clone(found), func(script string) bool {
 		return !folderMentions(filepath.Join(dir, path.Dir(script)), makesGroup)
 	})
-	format := &Format{Name: "benchmark", Entry: found[0], Kind: report.KindBenchmark, Static: true}
-	format.List = func(context.Context, *Session, string) (Listing, error) {
-		return Listing{Notes: []string{format.Unfit}}, nil
-	}
+	format := &Format{Name: "benchmark", Entry: found[0], Kind: report.KindBenchmark}
 	switch len(fit) {
 	case 0:
 		format.Unfit = fmt.Sprintf("perfgate did not measure %s, since it found no BenchmarkGroup there.",

@@ -83,7 +83,7 @@ type Format struct {
 	// Guessed is true for a script that is neither named by a setting nor in the usual place.
 	// If it does not work, that is no fault of the package's.
 	Guessed bool
-	// Unfit, when set, says why a guessed script cannot be used at all. List then gives only that note.
+	// Unfit, when set, says why a guessed script cannot be used at all. List is then nil.
 	Unfit string
 	// Static is true when List runs none of the suite's code, so that any
 	// session can list any checkout.

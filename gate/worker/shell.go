@@ -36,16 +36,20 @@ push!(LOAD_PATH, "@v#.#")
 Core.eval(runtime, :(open_shell($(read(requests, String)), $id, $title)))
 end`
 
-// adoption is the first request of every session.
-func (s Site) adoption(seed uint32) Request {
-	return Request{"adopt", s.Env.Package, s.Env.UUID, s.Env.Root, strconv.FormatUint(uint64(seed), 10)}
+// adoption is the first requests of every session.
+func (s Site) adoption(seed uint32) []Request {
+	requests := []Request{{"adopt", s.Env.Package, s.Env.UUID, s.Env.Root, strconv.FormatUint(uint64(seed), 10)}}
+	if s.Inputs.From != "" {
+		requests = append(requests, Request{"inputs", s.Inputs.From, s.Inputs.To})
+	}
+	return requests
 }
 
 // Shell runs Julia in the foreground and returns its exit status. The user's
 // own default environment comes last in the load path, for their debugger.
 func (s Site) Shell(ctx context.Context, shell Shell) (int, error) {
 	var requests strings.Builder
-	for _, request := range append([]Request{s.adoption(shell.Seed)}, shell.Declare...) {
+	for _, request := range append(s.adoption(shell.Seed), shell.Declare...) {
 		requests.WriteString(request.line())
 	}
 	file := filepath.Join(s.Scratch, "shell-requests")

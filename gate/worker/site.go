@@ -15,6 +15,8 @@ import (
 type Site struct {
 	Target report.Target
 	Env    Env
+	// Inputs is where its suite finds the files that it includes or reads.
+	Inputs Inputs
 	// Runtime is the folder that [Install] returned.
 	Runtime string
 	// Scratch is a folder for temporary files, which the caller removes.

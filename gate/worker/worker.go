@@ -63,7 +63,7 @@ func Start(ctx context.Context, site Site, seed uint32) (*Worker, error) {
 		}
 	}()
 
-	hello := []Request{site.adoption(seed)}
+	hello := site.adoption(seed)
 	if site.FromSource {
 		hello = append(hello, Request{"prefer-source"})
 	} else if site.Image != "" {

@@ -34,6 +34,10 @@ type source struct {
 	formats  []suite.Format
 	features *suite.Features
 	read     bool
+	// unfit says why each script that was found by a guess is not among them.
+	unfit []string
+	// inputs go with checkout.
+	inputs worker.Inputs
 }
 
 func (w *Workspace) source(ctx context.Context, t *lineup.Target) (*source, error) {
@@ -77,10 +81,12 @@ func (w *Workspace) inPackage(file string) string {
 	return file
 }
 
-// FindSuites finds those of the package at dir. features may be nil.
-func (w *Workspace) FindSuites(dir string, features *suite.Features) ([]suite.Format, error) {
+// FindSuites finds those of the package at dir, in the checkout at root. features may be nil.
+func (w *Workspace) FindSuites(root, dir string, features *suite.Features) ([]suite.Format, error) {
 	s := w.Settings
 	options := suite.Options{
+		Root: root, Script: w.inPackage(s.Script), Catalog: w.inPackage(s.Saved.ScenarioCatalog),
+		Tags:    slices.Concat(s.Tags, s.Saved.ItemTags),
 		Project: w.inPackage(s.Project), ScenarioProject: w.inPackage(s.Saved.ScenarioProject), Features: features,
 	}
 	for _, provider := range s.Providers {
@@ -101,24 +107,44 @@ func (w *Workspace) readSuites(ctx context.Context, s *source) (err error) {
 	if s.features, err = w.readFeatures(ctx, s); err != nil {
 		return err
 	}
-	s.formats, err = w.FindSuites(s.own.Dir, s.features)
+	return w.findFormats(s, s.features)
+}
+
+func (w *Workspace) findFormats(s *source, features *suite.Features) error {
+	formats, err := w.FindSuites(s.own.Root, s.own.Dir, features)
+	for _, format := range formats {
+		if format.Unfit != "" {
+			s.unfit = append(s.unfit, format.Unfit)
+		} else {
+			s.formats = append(s.formats, format)
+		}
+	}
 	return err
 }
 
-// Declaration exports the leading candidate and finds its suites.
+// Declaration exports the revision whose suites run on every target, and finds them.
 func (w *Workspace) Declaration(ctx context.Context, lead *lineup.Target) (lineup.Declaration, error) {
 	s, err := w.source(ctx, lead)
 	if err == nil {
-		err = w.readSuites(ctx, s)
+		_, err = w.ownCheckout(ctx, s)
+	}
+	if err == nil && w.donor == nil {
+		w.donor, err = w.chooseDonor(ctx, s)
+	}
+	if errors.Is(err, suite.ErrNoScript) {
+		err = NoWorkloads(err.Error())
 	}
 	if err != nil {
 		return lineup.Declaration{}, err
 	}
-	if len(s.formats) == 0 {
-		s.formats = []suite.Format{suite.PackageAlone}
+	donor := w.donor
+	if len(donor.formats) == 0 {
+		donor.formats = []suite.Format{suite.PackageAlone}
 	}
-	s.checkout = s.own
-	return lineup.Declaration{Package: s.own.Package, Version: s.own.Version, Dir: s.own.Dir, Features: s.features}, nil
+	donor.checkout = donor.own
+	return lineup.Declaration{
+		Package: s.own.Package, Version: s.own.Version, Dir: donor.own.Dir, Features: donor.features,
+	}, nil
 }
 
 // checkOut exports the other targets around the leading candidate's suite, and
@@ -136,16 +162,21 @@ func (w *Workspace) checkOut(ctx context.Context, l *lineup.Lineup) ([]*source, 
 	}
 	lead, others := sources[0], sources[1:]
 	dirs := slices.Clone(suite.Dirs)
-	for _, format := range lead.formats {
+	for _, format := range w.donor.formats {
 		dirs = append(dirs, format.Dirs...)
 	}
 	dirs = slices.Compact(slices.Sorted(slices.Values(dirs)))
+	if lead != w.donor {
+		if err := w.checkOutAround(ctx, lead, dirs); err != nil {
+			return nil, err
+		}
+	}
 	failures := make([]error, len(others))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, s := range others {
 		group.Go(func() error {
-			if failures[i] = w.checkOutAround(ctx, s, lead, dirs); failures[i] != nil {
+			if failures[i] = w.checkOutAround(ctx, s, dirs); failures[i] != nil {
 				s.Problem = &report.Problem{Cause: report.CauseUnavailable, Message: failures[i].Error()}
 			}
 			return nil
@@ -160,8 +191,8 @@ func (w *Workspace) checkOut(ctx context.Context, l *lineup.Lineup) ([]*source, 
 	return sources, cmp.Or(context.Cause(ctx), CheckBaselines(l))
 }
 
-func (w *Workspace) checkOutAround(ctx context.Context, s, lead *source, dirs []string) (err error) {
-	if s.changed, err = w.Store.Changed(ctx, s.Revision, lead.Revision); err != nil {
+func (w *Workspace) checkOutAround(ctx context.Context, s *source, dirs []string) (err error) {
+	if s.changed, err = w.Store.Changed(ctx, s.Revision, w.donor.Revision); err != nil {
 		return err
 	}
 	for _, dir := range dirs {
@@ -171,10 +202,13 @@ func (w *Workspace) checkOutAround(ctx context.Context, s, lead *source, dirs []
 		}
 	}
 	if s.edited != nil {
-		s.checkout, err = w.export(ctx, s, targets.Overlay{From: lead.checkout, Dirs: s.edited})
-		return err
+		s.checkout, err = w.export(ctx, s, targets.Overlay{From: w.donor.own, Dirs: s.edited})
+	} else {
+		s.checkout, err = w.ownCheckout(ctx, s)
 	}
-	s.checkout, err = w.ownCheckout(ctx, s)
+	if err == nil {
+		s.inputs, err = w.Store.Inputs(ctx, s.checkout, w.donor.own)
+	}
 	return err
 }
 

@@ -21,24 +21,36 @@ type ownSuite struct {
 	problem *report.Problem
 }
 
-// Edits reports whether the folders of a format differ between a target and the leading candidate.
+// Edits reports whether a format's folders, or a file that its script includes from
+// elsewhere than the package's source, differ between a target and the leading candidate.
 func (p *Prepared) Edits(label string, format suite.Format) bool {
-	return slices.ContainsFunc(format.Dirs, func(dir string) bool { return slices.Contains(p.sources[label].edited, dir) })
+	for _, s := range p.Suites {
+		edited := func(file string) bool { return p.Changes(label, file) && !p.Store.IsSource(file) }
+		if s.Name == format.Name && slices.ContainsFunc(s.Included, edited) {
+			return true
+		}
+	}
+	edited := func(dir string) bool { return slices.Contains(p.sources[label].edited, dir) }
+	return !p.lent() && slices.ContainsFunc(format.Dirs, edited)
 }
 
-// Changes reports whether a file, named from the Git root, differs between a target and the leading candidate.
+// Changes reports whether a suite's file, named from the Git root, differs between a target and the
+// leading candidate.
 func (p *Prepared) Changes(label, file string) bool {
-	return slices.Contains(p.sources[label].changed, file)
+	return !p.lent() && slices.Contains(p.sources[label].changed, file)
 }
 
 // OwnFormats are the suites that a target's own revision has. One whose suites cannot be read has none.
 func (p *Prepared) OwnFormats(ctx context.Context, label string) ([]suite.Format, error) {
+	if p.lent() {
+		return nil, nil
+	}
 	s := p.sources[label]
 	if _, err := p.ownCheckout(ctx, s); err != nil {
 		return nil, err
 	}
 	if s.edited == nil && !s.read {
-		s.formats, _ = p.FindSuites(s.own.Dir, p.ready[0].features)
+		_ = p.findFormats(s, p.donor.features)
 		s.read = true
 	}
 	_ = p.readSuites(ctx, s)

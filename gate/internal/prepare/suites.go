@@ -37,6 +37,9 @@ type Suite struct {
 	// Dir is the package's folder in the checkout from which a static format is listed.
 	Dir string
 
+	// Included lists the files that the leading candidate's script included, once it has been listed.
+	Included []string
+
 	// develop lists the folders of packages that the suite's script develops.
 	develop []string
 	// versions has each site's dependencies.
@@ -53,7 +56,10 @@ func (w *Workspace) Prepare(ctx context.Context, l *lineup.Lineup) (*Prepared, e
 	if p.ready, err = w.checkOut(ctx, l); err != nil {
 		return p, err
 	}
-	formats := p.ready[0].formats
+	formats := w.donor.formats
+	for _, note := range w.donor.unfit {
+		w.Note(note)
+	}
 	for _, format := range formats {
 		if format.Threads > p.Threads && w.Settings.Source("threads") == config.SourceDefault {
 			p.Threads = min(format.Threads, config.MaxThreads)
@@ -79,9 +85,19 @@ func (w *Workspace) Prepare(ctx context.Context, l *lineup.Lineup) (*Prepared, e
 	return p, nil
 }
 
+// Alone prepares the package with no suite, for a run whose only one has turned out to be of no use.
+func (p *Prepared) Alone(ctx context.Context) (*Suite, error) {
+	s := &Suite{Format: suite.PackageAlone, Dir: p.donor.own.Dir}
+	if err := p.makeSites(ctx, s, p.ready, nil); err != nil {
+		return nil, err
+	}
+	p.Suites = append(p.Suites, s)
+	return s, p.build(ctx, s)
+}
+
 // wanted reports whether a static format has anything that is selected.
 func (p *Prepared) wanted(ctx context.Context, format suite.Format) (bool, error) {
-	site, err := p.Bare(ctx, p.Lineup.Lead())
+	site, err := p.Bare(ctx, p.donor.Target)
 	if err != nil {
 		return false, err
 	}
@@ -112,6 +128,9 @@ func (p *Prepared) makeSites(ctx context.Context, s *Suite, sources []*source, o
 	s.Sites, s.versions = nil, nil
 	for i, made := range environments {
 		site := p.site(sources[i], s.Name, made.Env)
+		if sources[i] != own {
+			site.Inputs = sources[i].inputs
+		}
 		site.Threads, site.Target.Problem = p.Threads, made.Problem
 		if made.Problem != nil {
 			made.Problem.Step = report.StepEnvironment

@@ -36,6 +36,9 @@ type Workspace struct {
 	compiling map[string]func() error
 	// sources are keyed by label.
 	sources map[string]*source
+	// donor is the one whose suites run on every target, and todaysSuite makes that the working tree.
+	donor       *source
+	todaysSuite bool
 	// depots gives the label of the target whose compiled code each one holds.
 	depots  map[string]string
 	watched watch

@@ -54,7 +54,8 @@ func (p *Plan) formerListings(ctx context.Context, surveyed []scouts) ([]formerL
 			former = append(former, formerListing{sc.listing, !format.Static, sc.successors})
 		}
 		if edited {
-			p.prepared.Note(fmt.Sprintf("The change edits %s/. The candidate's version ran on both sides.", format.Dirs[0]))
+			p.prepared.Note(fmt.Sprintf("The change edits the suite of %s. The candidate's version ran on both sides.",
+				format.Entry))
 		}
 	}
 	return former, nil

@@ -25,6 +25,8 @@ type scout struct {
 	plan  *Plan
 	suite *prepare.Suite
 	host  *measure.Host
+	// leads is true on the leading candidate.
+	leads bool
 	// choose says, once it has its listing, which task is to stand for which workload.
 	choose func(context.Context) (map[string]*suite.Task, error)
 	// listed is closed once the listing is known, or will not be.
@@ -111,6 +113,9 @@ func (sc *scout) load(ctx context.Context, started time.Time) error {
 	for i := range listing.Tasks {
 		sc.tasks[listing.Tasks[i].ID] = sc.plan.completed(&listing.Tasks[i])
 	}
+	if sc.leads {
+		sc.suite.Included = listing.Included
+	}
 	sc.announce()
 	// Waiting for another scout is no part of loading.
 	waiting := time.Now()
@@ -159,6 +164,7 @@ func (sc *scout) findLacking(ctx context.Context) (err error) {
 		return err
 	}
 	names, err := sc.session.MissingImports(ctx)
+	sc.lacking.Add(sc.host.Site.Env.Dir, sc.suite.Format, names)
 	if sc.problem != nil && len(names) > 0 && len(sc.suite.Dirs) > 0 {
 		project := path.Join(cmp.Or(sc.suite.Project, sc.suite.Dirs[0]), "Project.toml")
 		sc.problem.Message += fmt.Sprintf("\nThe suite's environment lacks %s; add that to %s.", strings.Join(names, ", "), project)

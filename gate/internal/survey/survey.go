@@ -57,12 +57,20 @@ func survey(ctx context.Context, prepared *prepare.Prepared, meter *measure.Mete
 	// When the budget ends, the plan still says what there was to measure.
 	fatal := func(err error) bool { return err != nil && !measure.OutOfBudget(ctx) }
 	var surveyed []scouts
-	for _, s := range prepared.Suites {
-		found, err := p.scoutSuite(ctx, s)
+	for pending := p.guessesLast(); len(pending) > 0; pending = pending[1:] {
+		found, err := p.scoutSuite(ctx, pending[0])
 		if fatal(err) {
 			return nil, err
 		}
-		surveyed = append(surveyed, found)
+		if err != nil && len(prepared.Suites) == 1 || !p.dropBadGuess(found) {
+			surveyed = append(surveyed, found)
+		} else if len(prepared.Suites) == 0 {
+			alone, err := prepared.Alone(ctx)
+			if err != nil {
+				return nil, err
+			}
+			pending = append(pending, alone)
+		}
 	}
 	former, err := p.formerListings(ctx, surveyed)
 	if fatal(err) {
@@ -95,6 +103,7 @@ type scouts []*scout
 // scoutSuite loads a suite on every target, and returns a scout for each, even with an error.
 func (p *Plan) scoutSuite(ctx context.Context, s *prepare.Suite) (all scouts, err error) {
 	for again := true; again && err == nil; {
+		p.boundGuess(ctx, s)
 		all = p.newScouts(s)
 		if err = p.together(ctx, all); err == nil {
 			again, err = p.prepared.Supply(ctx, s, all[0].lacking)
@@ -124,6 +133,7 @@ func (p *Plan) newScouts(s *prepare.Suite) scouts {
 		all = append(all, p.newScout(s, site, s.Name))
 	}
 	lead := all[0]
+	lead.leads = true
 	lead.choose = func(context.Context) (map[string]*suite.Task, error) { return p.mine(lead.listing.Tasks), nil }
 	for _, sc := range all[1:] {
 		sc.choose = func(ctx context.Context) (map[string]*suite.Task, error) {

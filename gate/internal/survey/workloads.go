@@ -1,7 +1,6 @@
 package survey
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -127,7 +126,7 @@ func (p *Plan) checkSelection(selected int) error {
 	}
 	for _, pattern := range selection.Only {
 		if !slices.ContainsFunc(names, func(name string) bool { return report.Match(pattern, name) }) {
-			return fmt.Errorf("--only %q matches no workload; `perfgate plan` lists them", pattern)
+			return prepare.NoWorkloads(fmt.Sprintf("--only %q matches no workload; `perfgate plan` lists them", pattern))
 		}
 	}
 	if len(gone) > 0 {
@@ -137,11 +136,11 @@ func (p *Plan) checkSelection(selected int) error {
 	case selected > 0 || named:
 		return nil
 	case p.prepared.Lineup.Narrowed():
-		return errors.New("the selection leaves no workload; `perfgate plan` lists them")
+		return prepare.NoWorkloads("the selection leaves no workload; `perfgate plan` lists them")
 	case p.prepared.Suites[0].Name == suite.PackageAlone.Name:
 		return nil
 	default:
-		return errors.New("the package's suites declare no workload to measure")
+		return prepare.NoWorkloads("the package's suites declare no workload to measure")
 	}
 }
 

@@ -58,12 +58,12 @@ Run a workload once to compile it, then `repetitions` times. The counters are th
 an interface, or with an empty name those that the workload returns.
 """
 function network_counters(case::Case, repetitions::Int, interface::String)::Reply
-    state, runs = case.prepare(), Any[]
+    state, runs = as_user(case.prepare), Any[]
     isempty(interface) || (interface = choose_interface(interface))
     for _ in 0:repetitions
         before = isempty(interface) ? nothing : interfaces()[interface]
         started = time_ns()
-        counters = case.operation(state)
+        counters = as_user(case.operation, state)
         elapsed = time_ns() - started
         before === nothing || (counters = map(-, interfaces()[interface], before))
         counters isa Union{AbstractDict,NamedTuple} ||
@@ -82,7 +82,7 @@ end
 "The memory that the process holds, and what the feature's own probe says that it holds outside Julia."
 function holdings(feature::Feature, probe::Symbol)::Reply
     check = hook(feature, probe)
-    external = check === nothing ? nothing : check()
+    external = check === nothing ? nothing : as_user(check)
     observed = external isa Union{AbstractDict,NamedTuple} && lowercase(string(entry(external, :status, ""))) ∉ ("unavailable", "unsupported", "missing")
     held = observed ? numbers(external) : Reply()
     held["rss"] = process_bytes("/proc/self/status", r"^VmRSS:\s*(\d+)"m)

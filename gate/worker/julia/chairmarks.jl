@@ -17,10 +17,10 @@ struct Chairmark <: Workload
 end
 
 function (leaf::ChairmarkLeaf)()::Chairmark
-    benchmark, stages... = leaf.pipeline()
+    benchmark, stages... = as_user(leaf.pipeline)
     # Of four stages the first is `init`, which runs once for all samples.
     if length(stages) == 4 && stages[1] isa Function
-        stages = (Returns(stages[1]()), stages[2:end]...)
+        stages = (Returns(as_user(stages[1])), stages[2:end]...)
     end
     return Chairmark(benchmark, stages, get(leaf.options, :gc, true))
 end

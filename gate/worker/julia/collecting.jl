@@ -21,11 +21,14 @@ end
 left_out(@nospecialize(subject), @nospecialize(others...); _...) = subject
 
 function instead_of_run(@nospecialize(subject), @nospecialize(others...); options...)
-    is_group(subject) || is_from_benchmarktools(subject, :Benchmark) || return run(subject, others...; options...)
+    if !is_group(subject) && !is_from_benchmarktools(subject, :Benchmark)
+        isempty(options) && return as_user(run, subject, others...)
+        return as_user(Core.kwcall, values(options), run, subject, others...)
+    end
     is_group(subject) && push!(ASKED_TO_RUN, subject)
     any(may_make_more, READING) || throw(Collected())
     # The script must go on, and may look at the results.
-    return run(subject; samples=1, evals=1, gctrial=false, gcsample=false)
+    return as_user(Core.kwcall, (samples=1, evals=1, gctrial=false, gcsample=false), run, subject)
 end
 
 "Whether the statement that a file has reached, or a later one, may add to the suite."

@@ -1,0 +1,111 @@
+package gate_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/perfgate-jl/perfgate/gate"
+	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/testkit"
+)
+
+func TestWhatASuiteIncludesOrReadsIsTheCandidates(t *testing.T) {
+	t.Parallel()
+	testkit.NeedPackage(t, "BenchmarkTools")
+	const script = `using BenchmarkTools, Demo
+size(file) = parse(Int, read(file, String))
+sizes = size.([
+    joinpath(@__DIR__, "..", "data", "size"), "data/size", pkgdir(Demo, "data", "size"),
+    joinpath(dirname(pathof(Demo)), "..", "data", "size"),
+])
+include("../src/part.jl")
+SUITE = BenchmarkGroup()
+SUITE["read"] = @benchmarkable Demo.spin($(minimum(sizes)))
+SUITE["the package's own data"] = @benchmarkable Demo.own()
+SUITE["its source, included"] = @benchmarkable Demo.spin($PART)
+`
+	repo := history(t, map[string]string{
+		"body":                    `const N = parse(Int, read(joinpath(@__DIR__, "..", "data", "size"), String)); own() = spin(N)`,
+		"benchmark/benchmarks.jl": `include("../examples/suite.jl")`, "data/size": "1000", "src/part.jl": "PART = 1000",
+		"examples/suite.jl": script + `SUITE["included"] = @benchmarkable Demo.spin($1000); SUITE["old"] = @benchmarkable 1`,
+	}, map[string]string{
+		"data/size": "9000", "src/part.jl": "PART = 9000",
+		"examples/suite.jl": script + `SUITE["included"] = @benchmarkable Demo.spin($9000)`,
+	})
+	r := judged(t, settingsFor(t, repo), report.VerdictRegressed)
+	wantTimes(t, r, map[string]string{
+		"read": "unchanged", "included": "unchanged", "old": "removed",
+		"the package's own data": "regressed", "its source, included": "regressed",
+	})
+}
+
+// wantPlanned checks the names of the workloads that can run everywhere, and a part of the notes.
+func wantPlanned(t *testing.T, s *config.Settings, names, note string) {
+	t.Helper()
+	plan, err := gate.Plan(t.Context(), s, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, w := range plan.Workloads {
+		if w.Kind != report.KindLatency {
+			got = append(got, w.Name)
+		}
+		if len(w.Problems) > 0 {
+			t.Errorf("%s has the problems %+v", w.Name, w.Problems)
+		}
+	}
+	if strings.Join(got, " ") != names {
+		t.Errorf("the plan has %q, want %s", got, names)
+	}
+	wantText(t, strings.Join(plan.Notes, "\n"), note)
+}
+
+func TestAGuessedScriptThatDoesNotWorkIsOnlyNamed(t *testing.T) {
+	t.Parallel()
+	testkit.NeedPackage(t, "BenchmarkTools")
+	repo := history(t, map[string]string{
+		"body": "f() = 1", "perf/scenarios.toml": catalog("f"), "perf/cases.jl": calls("f"),
+		"bench/benchmarks.jl": "using BenchmarkTools; SUITE = BenchmarkGroup(); error(\"rotten\")",
+	}, map[string]string{"body": "f() = 2"})
+	wantPlanned(t, settingsFor(t, repo), "f", "did not measure bench/benchmarks.jl, since it does not load: rotten")
+	repo.Git("rm", "--quiet", "-r", "perf")
+	repo.Commit("The script is all that is left")
+	repo.Write(testkit.Package("Demo", ""))
+	wantPlanned(t, settingsFor(t, repo), "", "since it does not load: rotten")
+}
+
+func TestTodaysSuiteJudgesOldCommits(t *testing.T) {
+	t.Parallel()
+	testkit.NeedPackage(t, "BenchmarkTools")
+	repo := history(t, map[string]string{"body": "f() = 1"}, map[string]string{"body": "f() = 2"},
+		map[string]string{"perf/scenarios.toml": catalog("f"), "perf/cases.jl": calls("f")})
+	repo.Write(map[string]string{
+		"size": "1", "mine/all.jl": `using BenchmarkTools; g = BenchmarkGroup(); g[read("size", String)] = @benchmarkable 1`,
+	})
+	s := settingsFor(t, repo)
+	s.Baseline, s.Candidate = []string{"HEAD~2"}, []string{"HEAD~1"}
+	wantPlanned(t, s, "f", "the working tree's suite ran on every side")
+	s.Candidate, s.Script, s.Only = []string{"HEAD"}, filepath.Join(repo.Dir, "mine", "all.jl"), []string{"1"}
+	wantPlanned(t, s, "1", "the working tree's suite ran on every side")
+}
+
+func TestAquaGivesTheQualityVerdict(t *testing.T) {
+	t.Parallel()
+	if os.Getenv("PERFGATE_TEST_ANALYZERS") == "" {
+		t.Skip("NOT TESTED: Aqua is slow; set PERFGATE_TEST_ANALYZERS=1")
+	}
+	testkit.NeedRealPackage(t, "Aqua")
+	r := judged(t, settingsFor(t, history(t, map[string]string{
+		"body": "f() = spin(1000)", "perf/scenarios.toml": catalog("f"), "perf/cases.jl": calls("f"),
+		"perf/Project.toml": "[deps]\nAqua = '4c88cf16-eb10-579e-8560-4a9242c79595'",
+	}, map[string]string{"body": "f() = spin(1000); export undefined"})), report.VerdictPass)
+	if slices.ContainsFunc(r.Workloads, func(w report.Workload) bool { return w.Verdicts.Quality != report.OutcomeFailed }) {
+		t.Errorf("the workloads are %+v", r.Workloads)
+	}
+	wantText(t, strings.Join(r.Notes, "\n"), "undefined_exports")
+}
