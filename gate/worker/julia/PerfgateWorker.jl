@@ -20,6 +20,7 @@ include("cases.jl")
 include("scenarios.jl")
 include("features.jl")
 include("testitems.jl")
+include("outline.jl")
 
 "Add verbs that few runs need, so that the others do not pay to load them."
 function extend(name::String, source::String)::Reply
