@@ -53,17 +53,12 @@ func (a *accuracy) Run(s *site) (err error) {
 	defer crowd(a.Neighbours)()
 	total := score{statuses: map[float64]map[report.Status]int{}}
 	for range a.Runs {
-		// Every run exports and precompiles the package anew.
-		if err := os.RemoveAll(s.path("cache", "targets")); err != nil {
+		started := time.Now()
+		r, peak, err := s.runFresh(repo, a.Candidate, a.Flags)
+		if err != nil {
 			return err
 		}
-		started := time.Now()
-		output, peak := watch(s.command(repo, a.Candidate, a.Flags...))
 		total.seconds = append(total.seconds, time.Since(started).Seconds())
-		r, err := s.report()
-		if err != nil || r.ExitCode() > report.ExitRejected {
-			return fmt.Errorf("the run gave no verdict:\n%s", output)
-		}
 		fmt.Printf("%5.1f s  %-12s %3d workers  %3d MB  %.1f\n", time.Since(started).Seconds(), r.Verdict, r.Run.Workers, peak/1000, phases(r.Run.Phases))
 		total.add(r, func(name string) float64 {
 			if a.Candidate == "neutral" {

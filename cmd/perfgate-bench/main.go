@@ -3,6 +3,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,7 @@ type options struct {
 	Perfgate string `default:"bin/perfgate" type:"path" help:"The command to measure."`
 
 	Accuracy accuracy `cmd:"" help:"Time whole runs, and score their verdicts against the truth."`
+	Corpus   corpus   `cmd:"" help:"Score verdicts on realistic changes against plain Julia processes."`
 	Plant    planting `cmd:"" help:"Write a package whose slowdowns are known, for other tools to measure."`
 	Faults   faults   `cmd:"" help:"Disturb runs at random moments, and count what goes wrong."`
 }
@@ -41,6 +43,19 @@ func (s *site) command(repo, candidate string, flags ...string) *exec.Cmd {
 	return exec.Command(s.perfgate, append([]string{
 		"run", "--repo", repo, "--baseline", "base", "--candidate", candidate, "--out", s.path("report"), "--cache-dir", s.path("cache"),
 	}, flags...)...)
+}
+
+// runFresh has perfgate export and precompile the package anew. It also returns the peak of [watch].
+func (s *site) runFresh(repo, candidate string, flags []string) (*report.Report, int, error) {
+	if err := os.RemoveAll(s.path("cache", "targets")); err != nil {
+		return nil, 0, err
+	}
+	output, peak := watch(s.command(repo, candidate, flags...))
+	r, err := s.report()
+	if err != nil || r.ExitCode() > report.ExitRejected {
+		return nil, 0, fmt.Errorf("the run gave no verdict:\n%s", output)
+	}
+	return r, peak, nil
 }
 
 func (s *site) report() (*report.Report, error) {

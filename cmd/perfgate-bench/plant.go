@@ -129,15 +129,8 @@ func (s specimen) plant(dir string) (map[string]float64, error) {
 	tree["Project.toml"] = "name = \"Specimen\"\nuuid = \"5f0c7b0e-2d1c-4a57-9a43-6a1f0de7c311\"\nversion = \"0.1.0\"\n"
 	for _, tag := range []string{"base", "neutral", "planted"} {
 		tree["src/Specimen.jl"] = s.source(all, tag)
-		for name, text := range tree {
-			if err := files.Write(filepath.Join(dir, name), []byte(text)); err != nil {
-				return nil, err
-			}
-		}
-		for _, args := range [][]string{{"init"}, {"add", "."}, {"commit", "-m", tag}, {"tag", tag}} {
-			if _, err := git(dir, args...); err != nil {
-				return nil, err
-			}
+		if err := commit(dir, tree, tag); err != nil {
+			return nil, err
 		}
 	}
 	truth := map[string]float64{}
@@ -165,6 +158,21 @@ func (p *planting) Run() error {
 		return err
 	}
 	return files.Write(filepath.Join(p.Dir, "truth.json"), text)
+}
+
+// commit writes the files in a repository, which it makes if need be, and tags them.
+func commit(dir string, tree map[string]string, tag string) error {
+	for name, text := range tree {
+		if err := files.Write(filepath.Join(dir, name), []byte(text)); err != nil {
+			return err
+		}
+	}
+	for _, args := range [][]string{{"init"}, {"add", "."}, {"commit", "-m", tag}, {"tag", tag}} {
+		if _, err := git(dir, args...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func git(dir string, args ...string) (string, error) {

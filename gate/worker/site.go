@@ -83,3 +83,6 @@ func defaultDepots() string {
 	home, _ := os.UserHomeDir()
 	return pathList(home+string(os.PathSeparator)+".julia", "")
 }
+
+// SeveralThreads is the number with which work that runs tasks is also measured.
+func SeveralThreads() int { return min(max(Cores(), 2), 4) }

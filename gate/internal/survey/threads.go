@@ -64,11 +64,10 @@ func (p *Plan) addThreaded(ctx context.Context) error {
 
 // scoutThreaded tries the twins, which are keyed by their workloads' IDs, and keeps those that do run tasks.
 func (p *Plan) scoutThreaded(ctx context.Context, hosts []*measure.Host, twins map[string]report.Workload) error {
-	const mostThreads = 4
 	var all scouts
 	for _, host := range hosts {
 		site := host.Site
-		site.Threads, site.Image = min(max(worker.Cores(), 2), mostThreads), ""
+		site.Threads, site.Image = worker.SeveralThreads(), ""
 		sc := p.newScout(p.declaredBy[host], site, host.Suite+" threaded")
 		sc.choose = func(context.Context) (map[string]*suite.Task, error) {
 			chosen := map[string]*suite.Task{}
