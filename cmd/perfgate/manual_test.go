@@ -29,6 +29,8 @@ var (
 
 const aSelection = `{"schema_version": "perfgate-selection/1", "workloads": ["scenario \"kernel\" \"default\""]}`
 
+const anAdvisor = `{"model": "small"}`
+
 func manualPage(t *testing.T, name string) string {
 	t.Helper()
 	return string(savedBytes(t, filepath.Join(testkit.Root(t), "docs", name)))
@@ -52,7 +54,7 @@ func examples(t *testing.T, text string) (commands [][]string) {
 
 func TestTheExamplesOfTheManualAndOfHelpAreAccepted(t *testing.T) {
 	root, dir := testkit.Root(t), t.TempDir()
-	testkit.WriteFiles(t, dir, map[string]string{"perfgate-selection.json": aSelection})
+	testkit.WriteFiles(t, dir, map[string]string{"perfgate-selection.json": aSelection, "perf/advisor.json": anAdvisor})
 	t.Chdir(dir)
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
 	text := ask(t.Context(), "--help").stdout

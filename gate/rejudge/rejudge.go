@@ -34,6 +34,10 @@ func Bundle(dir string, flags *config.Settings) (*report.Report, error) {
 			r.Comparisons[i].Reason = perfchecker.OneProcess
 		}
 	}
+	// No bundle can be settled, so that is no fault of this one.
+	if r.NothingSettled {
+		r.Verdict, r.Reason, r.NothingSettled = report.VerdictInconclusive, "", false
+	}
 	if r.Verdict == report.VerdictNotCompared {
 		r.Reason = cmp.Or(r.Reason, "the bundle has no workload that ran on two targets")
 	}
