@@ -10,6 +10,7 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/diagnose/advice"
 	"github.com/perfgate-jl/perfgate/gate/measure"
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
 // explainTime bounds the evaluations of slow workloads that profiling repeats.
@@ -74,6 +75,8 @@ func explain(ctx context.Context, rec *record, hosts []*measure.Host) {
 		cost := 3 * time.Duration(max(g.values(report.MetricTime)[0], g.values(report.MetricTime)[1]))
 		why := ""
 		switch {
+		case g.regressed(report.MetricLoadTime) || g.regressed(report.MetricFirstCallTime):
+			why = whyNot(ctx, explainLatency(ctx, r, g, before, after))
 		case after.Tasks[g.id].Standalone != nil:
 			why = "it runs in a process of its own, which cannot be profiled"
 		case cost > explainTime:
@@ -81,18 +84,58 @@ func explain(ctx context.Context, rec *record, hosts []*measure.Host) {
 		case time.Now().After(end):
 			why = "profiling the worse regressions took a minute; run it alone with --only"
 		default:
-			if err := explainOne(ctx, r, profilers, g, before, after); measure.OutOfBudget(ctx) && err != nil {
-				why = "the budget ran out before it was profiled"
-			} else if err != nil {
-				why = "profiling it failed: " + err.Error()
-			}
+			why = whyNot(ctx, explainOne(ctx, r, profilers, g, before, after))
 		}
 		workloads[g.id].Unexplained = why
 	}
 	r.Advice = advice.ForRegressions(r)
 }
 
-func explainOne(ctx context.Context, r *report.Report, profilers *diagnose.Pool, g regression, before, after *measure.Host) error {
+// whyNot words the error that kept a regression from being explained, if there was one.
+func whyNot(ctx context.Context, err error) string {
+	switch {
+	case err == nil:
+		return ""
+	case measure.OutOfBudget(ctx):
+		return "the budget ran out before it was profiled"
+	default:
+		return "profiling it failed: " + err.Error()
+	}
+}
+
+func (g regression) addExplanation(r *report.Report, metric report.Metric, culprits []report.Culprit) {
+	if len(culprits) > 0 {
+		r.Explanations = append(r.Explanations, report.Explanation{
+			WorkloadID: g.id, Baseline: g.baseline, Candidate: g.candidate, Metric: metric, Culprits: culprits,
+		})
+	}
+}
+
+// explainLatency uses workers of its own, which have none of the code that perfgate compiled.
+func explainLatency(ctx context.Context, r *report.Report, g regression, before, after *measure.Host) error {
+	metric, find := report.MetricLoadTime, diagnose.ExplainLoad
+	if g.regressed(report.MetricFirstCallTime) {
+		metric, find = report.MetricFirstCallTime, diagnose.ExplainFirstCall
+	}
+	var sides [2]diagnose.Side
+	var sites [2]worker.Site
+	for i, host := range []*measure.Host{before, after} {
+		sides[i], sites[i] = diagnose.Side{Task: host.Tasks[g.id].FirstOf, Time: g.values(metric)[i]}, host.Site
+		sites[i].Image = ""
+	}
+	profilers := diagnose.NewPool(r.Run.Seed)
+	defer profilers.Close()
+	return profilers.With(ctx, sites[0], sites[1], func(pair [2]*diagnose.Profiler) error {
+		sides[0].Profiler, sides[1].Profiler = pair[0], pair[1]
+		culprits, err := find(ctx, sides[0], sides[1])
+		g.addExplanation(r, metric, culprits)
+		return err
+	})
+}
+
+func explainOne(
+	ctx context.Context, r *report.Report, profilers *diagnose.Pool, g regression, before, after *measure.Host,
+) error {
 	var sides [2]diagnose.Side
 	for i, host := range []*measure.Host{before, after} {
 		sides[i] = diagnose.Side{
@@ -126,11 +169,7 @@ func explainOne(ctx context.Context, r *report.Report, profilers *diagnose.Pool,
 				r.Profiles = append(r.Profiles, p)
 			}
 		}
-		if len(culprits) > 0 {
-			r.Explanations = append(r.Explanations, report.Explanation{
-				WorkloadID: g.id, Baseline: g.baseline, Candidate: g.candidate, Metric: metric, Culprits: culprits,
-			})
-		}
+		g.addExplanation(r, metric, culprits)
 	}
 	return nil
 }

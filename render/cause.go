@@ -60,6 +60,9 @@ var activityNames = map[report.Activity]string{
 	report.ActivityGC:       "allocation and garbage collection",
 	report.ActivityCompile:  "compilation",
 	report.ActivityDispatch: "run-time dispatch",
+
+	report.ActivityRecompile:      "compiling code again, which a new method or dependency has invalidated",
+	report.ActivityNotPrecompiled: "compiling code that the baseline had precompiled",
 }
 
 // diffLines quotes an edit as a diff does.

@@ -147,10 +147,15 @@ func limit(c digest.Row) string {
 		return "not gated"
 	case c.Baseline == report.CeilingLabel:
 		return optionalValue(c.BaselineValue, c.Unit)
-	case c.DefaultLimit:
-		return percent(c.Limit) + " (default)"
 	}
-	return percent(c.Limit)
+	text := percent(c.Limit)
+	if c.Floor > 0 {
+		text += " and " + Value(c.Floor, c.Unit)
+	}
+	if c.DefaultLimit {
+		text += " (default)"
+	}
+	return text
 }
 
 func number(n int) string { return humanize.Comma(int64(n)) }

@@ -100,23 +100,30 @@ func compare(ctx context.Context, sides [2]Side, recordings [2]*Recording, metri
 		return nil, nil, nil
 	}
 
-	for _, name := range editedFiles(baseline.Profiler, candidate.Profiler) {
-		own[name] = true
-	}
-	var code [2]*source
-	if err := onBoth(func(i int) (err error) {
-		code[i], err = sides[i].Profiler.readSource(ctx, own)
-		return err
-	}); err != nil {
+	code, err := readChange(ctx, sides, own)
+	if err != nil {
 		return nil, nil, err
 	}
-	found := newChange(code[0], code[1]).blame(recordings[0], recordings[1], baseline.cost(metric), candidate.cost(metric))
+	found := code.blame(recordings[0], recordings[1], baseline.cost(metric), candidate.cost(metric))
 	for i := range found {
 		if at := candidate.Task.Location; found[i].File == "" && at != nil {
 			found[i].Location = *at
 		}
 	}
 	return profiles, found, nil
+}
+
+// readChange reads the named files and the edited ones on both sides.
+func readChange(ctx context.Context, sides [2]Side, names map[string]bool) (*change, error) {
+	for _, name := range editedFiles(sides[0].Profiler, sides[1].Profiler) {
+		names[name] = true
+	}
+	var code [2]*source
+	err := onBoth(func(i int) (err error) {
+		code[i], err = sides[i].Profiler.readSource(ctx, names)
+		return err
+	})
+	return newChange(code[0], code[1]), err
 }
 
 // samplesFor is enough samples for a gain of that size to stand out in a

@@ -29,6 +29,9 @@ const (
 	ActivityGC       Activity = "gc"
 	ActivityCompile  Activity = "compilation"
 	ActivityDispatch Activity = "dispatch"
+	// ActivityRecompile and ActivityNotPrecompiled are told from other compilation only in a first call.
+	ActivityRecompile      Activity = "recompilation"
+	ActivityNotPrecompiled Activity = "lost_precompilation"
 )
 
 // Frame is one line of one function.
@@ -54,7 +57,7 @@ type Explanation struct {
 	WorkloadID string `json:"workload_id"`
 	Baseline   string `json:"baseline"`
 	Candidate  string `json:"candidate"`
-	// Metric is time or bytes, and gives the unit of the culprits' values.
+	// Metric is bytes or a time, and gives the unit of the culprits' values.
 	Metric Metric `json:"metric"`
 	// Culprits are ordered by gain, the largest first.
 	Culprits []Culprit `json:"culprits"`

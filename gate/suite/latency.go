@@ -35,13 +35,15 @@ func Latency(name string, precompile bool) []Task {
 
 // FirstCall returns the task, for that workload, which times the first call of another, compilation included.
 func FirstCall(of *Task, w report.Workload) *Task {
-	return new(latencyTask(w, func(ctx context.Context, s *Session, seed uint32) (float64, error) {
+	first := latencyTask(w, func(ctx context.Context, s *Session, seed uint32) (float64, error) {
 		if _, err := s.Ready(ctx, of); err != nil {
 			return 0, err
 		}
 		timing, err := s.Take(ctx, s.Site.Timeout, of.ID, worker.Turn{Evals: 1, Samples: 1, Seed: seed})
 		return timing.Running(), err
-	}))
+	})
+	first.FirstOf = of
+	return &first
 }
 
 // latencyTask takes each sample in a fresh worker that has none of the code which perfgate compiled.

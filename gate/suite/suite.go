@@ -30,6 +30,8 @@ type Task struct {
 	Cold bool
 	// Standalone, when set, takes one sample in a process of its own, in place of all the above.
 	Standalone func(ctx context.Context, site worker.Site, seed uint32) (map[report.Metric]float64, error)
+	// FirstOf is the task whose first call this one times, if it does.
+	FirstOf *Task
 	// Preview, when set, is called once on each target before any measuring, to
 	// fill in what only a run can tell: the task's custom metrics and notes.
 	Preview func(ctx context.Context, site worker.Site, seed uint32, task *Task) error
