@@ -30,6 +30,9 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # A struct's tag cannot be split.
+      - {linters: [lll], source: 'help:".*`$'}
   settings:
     gocyclo:
       min-complexity: 25
