@@ -98,6 +98,12 @@ func TestProfilesChooseTheTargets(t *testing.T) {
 		set  func(*config.Settings)
 		want string
 	}{
+		"commit order": {
+			func(s *config.Settings) {
+				s.Baseline, s.Reference = []string{"HEAD~1"}, []string{"v1.2.0", "HEAD~2", "HEAD~5"}
+			},
+			"HEAD~5 v1.2.0 HEAD~2 HEAD~1 tree | HEAD~1<tree v1.2.0~tree HEAD~2~tree HEAD~5~tree",
+		},
 		"none":  {func(*config.Settings) {}, "HEAD tree | HEAD<tree"},
 		"quick": {func(s *config.Settings) { s.Profile = "quick" }, "HEAD tree | HEAD<tree"},
 		"ci": {func(s *config.Settings) { s.Profile = "ci" },

@@ -116,6 +116,23 @@ func (s *Store) History(ctx context.Context, from, to Revision) ([]Revision, err
 	return revisions, err
 }
 
+// Order numbers commits from 1, each after its ancestors and otherwise by date. It fetches nothing.
+func (s *Store) Order(ctx context.Context, hashes []string) (map[string]int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.repo.Order(ctx, hashes)
+}
+
+// Patch is what one commit changed.
+type Patch = git.Patch
+
+// Patches lists what each commit of a [Store.History] changed, by its hash. It fails in a clone that lacks their files.
+func (s *Store) Patches(ctx context.Context, from, to Revision) (map[string]Patch, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.repo.Patches(ctx, from.Commit, to.Commit)
+}
+
 func (s *Store) haveCommits(ctx context.Context, revisions ...Revision) error {
 	for _, revision := range revisions {
 		if _, err := s.commitOf(ctx, revision); err != nil {

@@ -93,7 +93,9 @@ func (s *Store) resolve(ctx context.Context, name string) (Revision, error) {
 // fromCommit labels a commit by its short hash unless it is given a label.
 func fromCommit(commit git.Commit, label string) Revision {
 	label = cmp.Or(label, fmt.Sprintf("%.12s", commit.Hash))
-	target := report.Target{Label: label, Kind: report.TargetCommit, Commit: commit.Hash, Subject: commit.Subject}
+	target := report.Target{
+		Label: label, Kind: report.TargetCommit, Commit: commit.Hash, Subject: commit.Subject, Author: commit.Author,
+	}
 	return Revision{Target: target, Tree: commit.Tree}
 }
 
@@ -103,7 +105,7 @@ func (s *Store) workingTree(ctx context.Context) (Revision, error) {
 		return Revision{}, err
 	}
 	revision := fromCommit(head, report.WorkingTree)
-	revision.Kind, revision.Dirty, revision.Subject = report.TargetWorkingTree, dirty, ""
+	revision.Kind, revision.Dirty, revision.Subject, revision.Author = report.TargetWorkingTree, dirty, "", ""
 	if dirty || head.Hash == "" {
 		revision.Tree = listing.Digest()
 		s.edited[revision.Tree] = listing

@@ -30,12 +30,12 @@ func TestNamesMeanWhatTheyMeanToGit(t *testing.T) {
 	}) {
 		equal(t, name, s.resolve(name).Target, report.Target{
 			Label: name, Kind: report.TargetCommit, Commit: want,
-			Subject: repo.Git("log", "-1", "--format=%s", want),
+			Subject: repo.Git("log", "-1", "--format=%s", want), Author: "test",
 		})
 	}
 	equal(t, "labelled", s.resolve("old=main~2").Target, report.Target{
 		Label: "old", Kind: report.TargetCommit, Commit: first,
-		Subject: repo.Git("log", "-1", "--format=%s", first),
+		Subject: repo.Git("log", "-1", "--format=%s", first), Author: "test",
 	})
 	for _, name := range []string{"", "HEAD^{tree}", "HEAD:mark", "main@{u}", "main~1..main", "^main", "HEAD~3", "HEAD^2", "--all", "nothing", "v9.0.0", "latest-release"} {
 		if revision, err := s.Resolve(t.Context(), name); err == nil {

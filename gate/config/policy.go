@@ -26,7 +26,9 @@ func (s *Settings) Policy() report.Policy {
 		rules = slices.Concat(shown, s.Rules, limits, ceilings)
 	}
 	strict := s.Strict || s.Profile == perfchecker.ProfileRelease && s.Source("strict") == SourceDefault
-	return report.Policy{Rules: rules, Strict: strict, MinWorkers: s.MinWorkers, Accepted: slices.Clone(s.Accepted)}
+	return report.Policy{
+		Rules: rules, Strict: strict, MinWorkers: s.MinWorkers, Accepted: slices.Clone(s.Accepted), Rough: s.Rough,
+	}
 }
 
 // bound adds a limit or a ceiling to a rule.

@@ -54,6 +54,8 @@ type Settings struct {
 	Withheld []string
 	// MinWorkers is the fewest workers a side that every gated row gets.
 	MinWorkers int
+	// Rough asks only for enough evidence to tell where a search should look.
+	Rough bool
 	// Notes are copied to the report.
 	Notes []string
 

@@ -51,7 +51,7 @@ func (r *row) canWait() bool {
 
 // wantsOtherBuilds reports whether what the row shows may be only a difference between two builds.
 func (r *row) wantsOtherBuilds() bool {
-	if !r.workload.Guarded || !r.wanted || r.ceiling || r.evidence.empty() || r.shared() {
+	if !r.workload.Guarded || !r.wanted || r.ceiling || r.evidence.empty() || r.shared() || r.rough {
 		return false
 	}
 	change := math.Abs(r.worse())
@@ -65,6 +65,9 @@ func (r *row) wantsOtherBuilds() bool {
 
 // open reports whether the row should get more workers.
 func (r *row) open(strength float64) bool {
+	if r.rough {
+		return r.roughlyOpen()
+	}
 	if r.Gated && r.Workers > 0 && r.Workers < r.minWorkers {
 		return true
 	}
@@ -117,6 +120,8 @@ func (r *row) sizes(strength float64) (quick, plain int) {
 	switch {
 	case r.Status == report.StatusAdded:
 		return 0, 1
+	case r.rough:
+		return r.roughSizes()
 	case r.evidence.empty():
 		return FullRound, 1
 	case r.unchecked && r.Workers < FullRound && !r.pastLimit():

@@ -39,6 +39,8 @@ type row struct {
 	ceiling bool
 	// minWorkers is what it gets even once it is settled.
 	minWorkers int
+	// rough is true when it need only be known whether it is [Promising].
+	rough bool
 }
 
 // worse is the estimated change for the worse, as a logarithm.

@@ -22,6 +22,7 @@ func (s subject) newRow(metric report.Metric) *row {
 		wanted:     l.judged,
 		limit:      l.fraction,
 		minWorkers: max(w.MinWorkers, s.report.Policy.MinWorkers),
+		rough:      s.report.Policy.Rough,
 		Comparison: report.Comparison{
 			Workload: w.Name, WorkloadID: w.ID, Metric: metric, Baseline: p.Label(), Candidate: p.Candidate,
 			Unit: w.Unit(metric), HigherIsBetter: w.Custom[metric].HigherIsBetter,

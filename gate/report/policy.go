@@ -15,6 +15,8 @@ type Policy struct {
 	// MinWorkers is the fewest workers a side that every gated row gets.
 	MinWorkers int          `json:"min_workers,omitempty"`
 	Accepted   []Acceptance `json:"accepted,omitempty"`
+	// Rough asks only for enough evidence to tell where a search should look. Such a run is never saved.
+	Rough bool `json:"-"`
 }
 
 // Selector picks workloads. An empty field matches all of them.

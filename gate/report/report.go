@@ -179,6 +179,8 @@ type Target struct {
 	Commit string `json:"commit,omitempty"`
 	// Subject is the first line of a commit's message.
 	Subject string `json:"subject,omitempty"`
+	// Author is the name of a commit's author.
+	Author string `json:"author,omitempty"`
 	// Dirty marks a working tree that differs from Commit.
 	Dirty bool `json:"dirty,omitempty"`
 	// Configured marks a label that the configuration defines, which alone names the target.

@@ -39,6 +39,8 @@ type Lineup struct {
 
 	store    *targets.Store
 	settings *config.Settings
+	// ages numbers the targets' commits, the oldest first.
+	ages map[string]int
 }
 
 // NothingToCompare ends a run early as not_compared, and is the reason.
@@ -164,27 +166,4 @@ func (l *Lineup) addMissing(target report.Target, err error) string {
 		l.AddRevision(targets.Revision{Target: target}, "", nil)
 	}
 	return target.Label
-}
-
-// InOrder lists the releases by version, then the other baselines as given, then the candidates.
-func (l *Lineup) InOrder() []report.Target {
-	place := func(t *Target) (rank int, release string) {
-		switch {
-		case t.Candidate:
-			return 2, ""
-		case t.Release != "":
-			return 0, t.Release
-		default:
-			return 1, ""
-		}
-	}
-	var ordered []report.Target
-	for _, t := range slices.SortedStableFunc(slices.Values(l.Targets), func(a, b *Target) int {
-		rankA, releaseA := place(a)
-		rankB, releaseB := place(b)
-		return cmp.Or(cmp.Compare(rankA, rankB), version.Compare(releaseA, releaseB))
-	}) {
-		ordered = append(ordered, t.Target)
-	}
-	return ordered
 }

@@ -55,6 +55,7 @@ func (l *Lineup) Complete(ctx context.Context, declaration Declaration) error {
 			}
 		}
 	}
+	l.findAges(ctx)
 	return ctx.Err()
 }
 

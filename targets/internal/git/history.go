@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -66,12 +67,67 @@ func (r *Repository) History(ctx context.Context, from, to string) ([]Commit, er
 		return nil, err
 	}
 	out, err := r.view.Run(ctx, "log", "--first-parent", "--reverse", "--no-show-signature",
-		"--format=%H %T %P%x09%s", from+".."+to, "--")
+		"--format=%H %T %P%x00%an%x00%s", from+".."+to, "--")
 	var commits []Commit
 	for line := range strings.Lines(out) {
-		hashes, subject, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
+		hashes, words, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\x00")
 		fields := strings.Fields(hashes)
-		commits = append(commits, Commit{Hash: fields[0], Tree: fields[1], Parents: fields[2:], Subject: subject})
+		commit := Commit{Hash: fields[0], Tree: fields[1], Parents: fields[2:]}
+		commit.Author, commit.Subject, _ = strings.Cut(words, "\x00")
+		commits = append(commits, commit)
 	}
 	return commits, err
+}
+
+// Order numbers commits from 1, each after its ancestors and otherwise by date.
+func (r *Repository) Order(ctx context.Context, hashes []string) (map[string]int, error) {
+	out, err := r.view.Run(ctx, slices.Concat([]string{"rev-list", "--date-order", "--reverse"}, hashes, []string{"--"})...)
+	order := map[string]int{}
+	for hash := range strings.FieldsSeq(out) {
+		if slices.Contains(hashes, hash) {
+			order[hash] = len(order) + 1
+		}
+	}
+	return order, err
+}
+
+// Patch is what a commit changed: the hunks of each file, by its path. A binary or very large file has none.
+type Patch map[string][]Hunk
+
+// Hunk is a run of lines that a commit rewrote.
+type Hunk struct{ Removed, Added string }
+
+// Patches gives that of each commit in a [Repository.History], by its hash.
+func (r *Repository) Patches(ctx context.Context, from, to string) (map[string]Patch, error) {
+	git := r.view
+	git.Set("core.bigFileThreshold", "1m")
+	git.Set("core.quotePath", "false")
+	out, err := git.Run(ctx, "log", "--first-parent", "--diff-merges=first-parent", "--no-show-signature", "--format=%x00%H",
+		"--unified=0", "--no-prefix", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short",
+		from+".."+to, "--")
+	patches := map[string]Patch{}
+	var patch Patch
+	var file string
+	for line := range strings.Lines(out + "\n") {
+		hunks := patch[file]
+		switch paths, isFile := strings.CutPrefix(line, "diff --git "); {
+		case line[0] == 0:
+			patch = Patch{}
+			patches[strings.TrimSpace(line[1:])] = patch
+		case isFile:
+			// The line has the same path twice.
+			file = paths[:len(paths)/2-1]
+			if unquoted, err := strconv.Unquote(file); err == nil {
+				file = unquoted
+			}
+			patch[file] = nil
+		case strings.HasPrefix(line, "@@"):
+			patch[file] = append(hunks, Hunk{})
+		case hunks != nil && line[0] == '-':
+			hunks[len(hunks)-1].Removed += line[1:]
+		case hunks != nil && line[0] == '+':
+			hunks[len(hunks)-1].Added += line[1:]
+		}
+	}
+	return patches, err
 }

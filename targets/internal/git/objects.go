@@ -167,6 +167,7 @@ type Commit struct {
 	Parents    []string
 	// Subject is the first line of the message.
 	Subject string
+	Author  string
 }
 
 // read parses a commit itself, since Git hides the parents of a shallow
@@ -183,6 +184,8 @@ func (r *Repository) read(ctx context.Context, hash string) (Commit, error) {
 			switch field, value, _ := strings.Cut(lines.Text(), " "); field {
 			case "tree":
 				commit.Tree = value
+			case "author":
+				commit.Author, _, _ = strings.Cut(value, " <")
 			case "parent":
 				commit.Parents = append(commit.Parents, value)
 			}
