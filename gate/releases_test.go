@@ -119,7 +119,7 @@ func TestProfilesChooseTheTargets(t *testing.T) {
 		"comparisons": {func(s *config.Settings) {
 			s.Targets = []config.Target{{Label: "first", Revision: "HEAD~6"}}
 			s.Comparisons = []report.Pairing{{Baselines: []string{"first", "1.1.0", "gone"}, Gated: true}, {Baselines: []string{"v1.1.0"}, Candidate: "v1.2.0"}}
-		}, "v1.1.0 v1.2.0 first gone! HEAD tree | first+v1.1.0+gone<tree v1.1.0~v1.2.0 HEAD<tree"},
+		}, "first v1.1.0 v1.2.0 gone! HEAD tree | first+v1.1.0+gone<tree v1.1.0~v1.2.0 HEAD<tree"},
 	} {
 		s := settingsFor(t, repo)
 		if c.set(s); lineup(t, s) != c.want {
