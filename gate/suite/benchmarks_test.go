@@ -20,7 +20,7 @@ SUITE["assigned"].params.evals = 1
 SUITE["loaded"] = @benchmarkable 1
 loadparams!(SUITE["loaded"], BenchmarkTools.Parameters(evals = 1), :evals)
 tune!(SUITE)
-warm = time(minimum(run(SUITE["free"])))
+warm = time(minimum(run(SUITE["free"]; evals = 5)))
 for n in (3, 1, 2)
     SUITE["loop"][n] = @benchmarkable 1
 end
@@ -33,7 +33,12 @@ SUITE["version"] = @benchmarkable $PACKAGE_VERSION == v"0.1.0" && run(Custom()) 
 child(flags...) = run(Cmd([Base.julia_cmd().exec..., flags..., "--compile=min", "-e", "using Demo"]))
 SUITE["child"] = @benchmarkable (child(); child("--project=" * mktempdir()))
 BenchmarkTools.save("parameters.json", SUITE)
-results = run(SUITE; verbose = true)
+calls = Ref(0)
+@btime $calls[] += 1 samples = 100
+calls[] <= 2 || error("@btime measured")
+SUITE["overhead"] = @benchmarkable SUITE["overhead"].params.overhead == 0 || error("subtracted") overhead = 1e9
+SUITE["run"]["last"] = @benchmarkable 1
+results = run(SUITE["run"]; verbose = true, evals = 7, samples = 9)
 exit(1)
 `
 
@@ -43,6 +48,7 @@ func TestAScriptsHabits(t *testing.T) {
 	l := load(t, siteAt(t, dir), Options{})
 	for name, want := range map[string][2]int{
 		"free": {0, 0}, "keyword": {1, 30}, "assigned": {1, 0}, "loaded": {1, 0}, "default": {1, 0}, "loop/1": {0, 0},
+		"run/last": {7, 9},
 	} {
 		if task := l.task(name); task.Evals != want[0] || task.MaxSamples != want[1] {
 			t.Errorf("%s has evals %d and samples %d, want %v", name, task.Evals, task.MaxSamples, want)
@@ -53,7 +59,7 @@ func TestAScriptsHabits(t *testing.T) {
 		t.Errorf("the loop made %v at %+v", made, l.task("loop/1").Location)
 	}
 	wantError(t, l.task("custom").Problem, "it is a Custom")
-	for _, name := range []string{"version", "child"} {
+	for _, name := range []string{"version", "child", "overhead"} {
 		_, err := l.sample(name)
 		check(t, err)
 	}
@@ -67,6 +73,8 @@ func TestAScriptsOneGroup(t *testing.T) {
 	for script, want := range map[string]string{
 		"const PACKAGE_VERSION = 1; suite = BenchmarkGroup(); g = addgroup!(suite, 1); g[2] = @benchmarkable 1": "1/2",
 		"main() = (g = BenchmarkGroup(); g[1] = @benchmarkable(error()); run(g); exit())\nmain()":               "1",
+		"module M; using BenchmarkTools; SUITE = BenchmarkGroup(); SUITE[3] = @benchmarkable 1; end":            "3",
+		"let g = BenchmarkGroup(); g[4] = @benchmarkable 1; g; end":                                             "4",
 
 		"a = BenchmarkGroup(); b = BenchmarkGroup(); a[1] = b[1] = @benchmarkable 1": "several groups, a and b",
 	} {
@@ -129,6 +137,9 @@ func TestWhereScriptsAreFound(t *testing.T) {
 		{tree{"Demo/perf/runbenchmarks.jl": "", "Demo/perf/parts/a.jl": group}, "", "guess perf/runbenchmarks.jl"},
 		{tree{"Demo/perf/benchmarks.jl": "@btime 1", "Demo/bench/benchmarks.jl": group}, "", "guess bench/benchmarks.jl"},
 		{tree{"Demo/perf/benchmarks.jl": "@btime 1"}, "", "perfgate did not measure perf/benchmarks.jl,"},
+		{tree{"Demo/benchmark/benchmarks.jl": "@btime 1"}, "", "perfgate did not measure benchmark/benchmarks.jl,"},
+		{tree{"Demo/benchmark/benchmarks.jl": `@time include("../a.jl")`}, "", "benchmark/benchmarks.jl"},
+		{tree{"Demo/benchmark/benchmark.jl": group}, "", "guess benchmark/benchmark.jl"},
 		{tree{"Demo/perf/benchmarks.jl": group, "Demo/bench/benchmarks.jl": group}, "",
 			"perfgate did not choose among bench/benchmarks.jl and perf/benchmarks.jl;"},
 		{tree{"benchmark/benchmarks.jl": group}, "", "guess ../benchmark/benchmarks.jl"},

@@ -20,9 +20,11 @@ const usualScript = "benchmark/benchmarks.jl"
 
 var (
 	scriptFolders = []string{"benchmark", "benchmarks", "bench", "perf"}
-	// scriptNames are in order of preference, since the second often only runs the first.
-	scriptNames = []string{"benchmarks.jl", "runbenchmarks.jl"}
-	makesGroup  = regexp.MustCompile(`\bBenchmarkGroup\b|@benchmarkable\b|\bSUITE\b`)
+	// scriptNames are in order of preference, since the later ones often only run the first.
+	scriptNames    = []string{"benchmarks.jl", "runbenchmarks.jl", "run_benchmarks.jl", "benchmark.jl"}
+	makesGroup     = regexp.MustCompile(`\bBenchmarkGroup\b|@benchmarkable\b|\bSUITE\b`)
+	timesOnTheSpot = regexp.MustCompile(`@(b|be|btime|benchmark|belapsed|time|elapsed)\b`)
+	includes       = regexp.MustCompile(`\binclude\(`)
 )
 
 // ErrNoScript is wrapped by the error for a script that is named and is not there.
@@ -34,7 +36,7 @@ func findBenchmarks(dir string, options Options) (*Format, error) {
 		return nil, fmt.Errorf("the script %s %w", options.Script, ErrNoScript)
 	case options.Script != "":
 		return benchmarkFormat(dir, options.Script, options), nil
-	case files.Exists(dir, usualScript):
+	case files.Exists(dir, usualScript) && !onlyPrintsTimes(filepath.Join(dir, usualScript)):
 		return benchmarkFormat(dir, usualScript, options), nil
 	}
 	found := likelyScripts(dir, options.Root)
@@ -57,6 +59,12 @@ func findBenchmarks(dir string, options Options) (*Format, error) {
 	}
 	format.Guessed = true
 	return format, nil
+}
+
+// onlyPrintsTimes reports whether a script does its own timing, and has no way to come by a group.
+func onlyPrintsTimes(script string) bool {
+	return fileMentions(script, timesOnTheSpot) && !fileMentions(script, includes) &&
+		!folderMentions(filepath.Dir(script), makesGroup)
 }
 
 func benchmarkFormat(dir, script string, options Options) *Format {

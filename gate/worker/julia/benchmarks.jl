@@ -63,6 +63,8 @@ parameters_of(@nospecialize(leaf)) = is_known(tools_of(leaf)) ? getfield(leaf, :
 function (declared::Leaf)()::Workload
     leaf = declared.leaf
     tools, params = tools_of(leaf), parameters_of(leaf)
+    # BenchmarkTools would subtract this from every time, and a script's estimate of it differs between workers.
+    hasfield(typeof(params), :overhead) && setfield!(params, :overhead, 0.0)
     is_known(tools) || return PublicBenchmark(tools, leaf, params.gcsample)
     values, sampler = getfield(leaf, :quote_vals), getfield(leaf, :samplefunc)
     result = version_of(tools) >= v"1.8-" ? Ref((0.0, 0.0, 0, 0)) : nothing

@@ -26,9 +26,48 @@ function instead_of_run(@nospecialize(subject), @nospecialize(others...); option
         return as_user(Core.kwcall, values(options), run, subject, others...)
     end
     is_group(subject) && push!(ASKED_TO_RUN, subject)
+    # An earlier run is only a warm-up, whose options say nothing of how the author measures.
+    sum(runs_left, READING; init=0) <= 1 && adopt_options!(subject, values(options))
     any(may_make_more, READING) || throw(Collected())
     # The script must go on, and may look at the results.
     return as_user(Core.kwcall, (samples=1, evals=1, gctrial=false, gcsample=false), run, subject)
+end
+
+"How many of a file's statements, from the one that it has reached, call `run`."
+function runs_left(reading::Reading)::Int
+    is_run(code::Expr)::Bool = code.head === :call && last_name(code.args[1]) === :run
+    return count(statement -> find_expression(is_run, statement) !== nothing, statements_of(reading)[reading.begun:end])
+end
+
+"Make the options of a call of `run` the parameters of the benchmarks that it was to run."
+function adopt_options!(@nospecialize(subject), @nospecialize(options::NamedTuple))::Nothing
+    if is_group(subject)
+        foreach(member -> adopt_options!(member, options), values(members_of(subject)))
+    elseif is_from_benchmarktools(subject, :Benchmark)
+        for name in (:evals, :samples, :gcsample)
+            haskey(options, name) && setproperty!(parameters_of(subject), name, options[name])
+        end
+    end
+    return nothing
+end
+
+"BenchmarkTools' macros that measure on the spot, for seconds each."
+const MEASURING_MACROS = Symbol.(("@benchmark", "@btime", "@btimed", "@belapsed", "@ballocated", "@ballocations"))
+
+"Make a call of one of those take a single sample, since the script may still use its result."
+function measure_once!(call::Expr)::Expr
+    brief = (samples=1, evals=1, gctrial=false, gcsample=false)
+    is_replaced(@nospecialize(part))::Bool = Meta.isexpr(part, :(=)) && part.args[1] in keys(brief)
+    kept = filter(!is_replaced, call.args[4:end])
+    append!(resize!(call.args, 3), kept, Expr[Expr(:(=), name, value) for (name, value) in pairs(brief)])
+    return call
+end
+
+"Whether `call` is of one of the `MEASURING_MACROS`, and not of another package's macro of that name."
+function measures_on_the_spot(call::Expr)::Bool
+    name = last_name(call.args[1])
+    return name in MEASURING_MACROS && length(call.args) >= 3 && MARKED[] && !Meta.isexpr(call.args[3], :parameters) &&
+        (call.args[1] !== name || !defines(Main, name) || nameof(parentmodule(latest(Main, name))) === :BenchmarkTools)
 end
 
 "Whether the statement that a file has reached, or a later one, may add to the suite."
@@ -77,8 +116,9 @@ function collect_suite(script::String, version::VersionNumber)
     mark_unchosen_evals(SUBJECT.id)
     push!(Base.package_callbacks, mark_unchosen_evals)
     COLLECTING[] = true
+    value = nothing
     try
-        include_script(Main, script)
+        value = include_script(Main, script)
     catch err
         while err isa LoadError
             err = err.error
@@ -89,7 +129,7 @@ function collect_suite(script::String, version::VersionNumber)
         COLLECTING[] = false
     end
     defines(Main, :SUITE) && is_group(latest(Main, :SUITE)) && return latest(Main, :SUITE)
-    return invokelatest(only_group, script)
+    return invokelatest(only_group, script, value)
 end
 
 "Whether `wanted` holds of a member of a group, at any depth."
@@ -98,14 +138,28 @@ holds(wanted::F, @nospecialize(group)) where {F} =
 
 is_benchmark(@nospecialize(member))::Bool = member isa ChairmarkLeaf || is_from_benchmarktools(member, :Benchmark)
 
-"The one group of benchmarks that is in no other, among the script's globals or else among those that it asked to run."
-function only_group(script::String)
-    groups = IdDict{Any,String}()
-    for name in names(Main; all=true)
-        value = isdefined(Main, name) ? getglobal(Main, name) : nothing
-        is_group(value) && holds(is_benchmark, value) && (groups[value] = String(name))
+has_benchmarks(@nospecialize(object))::Bool = is_group(object) && holds(is_benchmark, object)
+
+"Add the groups among a module's globals to `groups`, or where it has none, those of the modules that it defines."
+function find_groups!(groups::IdDict{Any,String}, scope::Module, prefix::String)::Nothing
+    globals = [name => getglobal(scope, name) for name in names(scope; all=true) if isdefined(scope, name)]
+    own = filter(has_benchmarks ∘ last, globals)
+    for (name, group) in own
+        groups[group] = string(prefix, name)
     end
+    for (name, inner) in (isempty(own) ? globals : ())
+        is_inner = inner isa Module && inner !== scope && parentmodule(inner) === scope && inner !== Base
+        is_inner && find_groups!(groups, inner, "$prefix$name.")
+    end
+    return nothing
+end
+
+"The one group of benchmarks that is in no other: among the script's globals, else those that it ran, else its value."
+function only_group(script::String, @nospecialize(value))
+    groups = IdDict{Any,String}()
+    find_groups!(groups, Main, "")
     isempty(groups) && foreach(group -> groups[group] = "one that it runs", ASKED_TO_RUN)
+    isempty(groups) && has_benchmarks(value) && return value
     outermost = Any[group for group in keys(groups) if !any(other -> holds(m -> m === group, other), keys(groups))]
     length(outermost) == 1 && return outermost[1]
     choices = join(sort!(String[groups[group] for group in outermost]), ", ", " and ")

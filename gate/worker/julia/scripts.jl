@@ -78,6 +78,7 @@ function rewrite!(@nospecialize(code))
         return Expr(:macrocall, GlobalRef(@__MODULE__, Symbol("@deferred")), code.args[2], code)
     end
     rewrite_parts!(rewrite!, code)
+    code.head === :macrocall && COLLECTING[] && measures_on_the_spot(code) && return measure_once!(code)
     code.head === :call || return code
     callee = code.args[1]
     if callee === :include && length(code.args) == 2

@@ -5,7 +5,7 @@ names, fields and calling convention of version 1.8 that perfgate and its tests 
 """
 module BenchmarkTools
 
-export BenchmarkGroup, @benchmarkable, addgroup!, params, loadparams!, tune!, median, gctime, memory, allocs
+export BenchmarkGroup, @benchmarkable, @btime, addgroup!, params, loadparams!, tune!, median, gctime, memory, allocs
 
 Base.@kwdef mutable struct Parameters
     seconds::Float64 = DEFAULT_PARAMETERS.seconds
@@ -80,6 +80,11 @@ macro benchmarkable(timed::Any, options::Expr...)
         $(esc(Expr(:tuple, last.(lifted)...))), $(QuoteNode.(code)...),
         Parameters(; $((Expr(:kw, name, esc(value)) for (name, value) in given)...)),
     ))
+end
+
+macro btime(arguments::Any...)
+    benchmark = Expr(:macrocall, GlobalRef(@__MODULE__, Symbol("@benchmarkable")), __source__, arguments...)
+    return :(println(time(run($(esc(benchmark)))), " ns"))
 end
 
 function generate_benchmark_definition(
