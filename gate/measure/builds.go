@@ -4,6 +4,7 @@ package measure
 // the place of its code. So a change is confirmed by workers that each have their own.
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -81,10 +82,13 @@ func (r *round) noteStart(m *member, site worker.Site, took time.Duration) {
 	if !r.rebuild {
 		r.Loaded(m.host, m.loaded, took)
 	}
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	if m.fromSource {
+		m.host.sourceCost = max(took-m.host.startup, 1)
+	}
 	// Something else loaded the package first, from the build that all share.
 	if m.fromSource && !m.loaded.FromSource {
-		r.lock.Lock()
-		defer r.lock.Unlock()
 		m.host.needsBuilds = true
 		for _, j := range r.jobs {
 			r.void[j] = true
@@ -96,7 +100,7 @@ func (r *round) noteStart(m *member, site worker.Site, took time.Duration) {
 func (r *round) rebuildCost(host *Host) time.Duration {
 	switch {
 	case r.fromSource():
-		return host.Site.BuildTime / 2
+		return cmp.Or(host.sourceCost, host.Site.BuildTime/2)
 	case len(host.builds) >= r.firstBuild(host)+r.size:
 		return 0
 	default:

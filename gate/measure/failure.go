@@ -41,14 +41,28 @@ func (m *Meter) Scout(ctx context.Context, host *Host, w Worker, id string, seed
 	return nil
 }
 
-// Confirm tries again what failed in the hosts' scouts.
-func (m *Meter) Confirm(ctx context.Context, hosts []*Host) error {
-	var errs error
+// Doubts reports whether the host's scout met a failure in a workload that is yet to be confirmed.
+func (m *Meter) Doubts(host *Host, id string) bool { return m.unconfirmed[host][id].problem != nil }
+
+// Confirm tries again what failed in the hosts' scouts. A host whose scout did not
+// get as far tries it first, since whether the baseline can decides what a failure means.
+func (m *Meter) Confirm(ctx context.Context, hosts []*Host) (err error) {
 	for _, host := range hosts {
-		errs = errors.Join(errs, m.confirm(ctx, host, m.unconfirmed[host]))
+		untried := map[string]failure{}
+		for _, other := range hosts {
+			for id, f := range m.unconfirmed[other] {
+				if host.Tasks[id] != nil && !host.canRun(id) && !m.Doubts(host, id) {
+					untried[id] = failure{seed: f.seed}
+				}
+			}
+		}
+		err = errors.Join(err, m.confirm(ctx, host, untried))
+	}
+	for _, host := range hosts {
+		err = errors.Join(err, m.confirm(ctx, host, m.unconfirmed[host]))
 		delete(m.unconfirmed, host)
 	}
-	return errs
+	return err
 }
 
 // try makes one attempt at a workload.
@@ -121,18 +135,17 @@ func (m *Meter) confirm(ctx context.Context, host *Host, open map[string]failure
 	}
 	for len(open) > 0 && err == nil {
 		for id, f := range open {
-			_, flaky := m.flaky[id]
 			switch {
 			case f.problem != nil && !f.problem.Cause.Broken():
 				settle(id, *f.problem, "")
-			case f.problem != nil && flaky:
+			case f.problem != nil && m.passedAlone[step{host, id}]:
 				settle(id, *f.problem, report.RetryPassed)
 			}
 		}
 		err = m.tryAll(ctx, host, maps.Clone(open), func(id string, problem *report.Problem) {
 			switch first := open[id]; {
 			case problem == nil && first.problem != nil:
-				m.flaky[id] = *first.problem
+				m.flaky[id], m.passedAlone[step{host, id}] = *first.problem, true
 				delete(open, id)
 			case problem == nil:
 				delete(open, id)

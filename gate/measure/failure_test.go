@@ -85,3 +85,29 @@ func TestAnItemThatIsRedOnBothSidesIsUnavailable(t *testing.T) {
 		t.Errorf("got %+v", row(t, r, "0"))
 	}
 }
+
+func TestAClashOnBothSidesAtOnceFailsNothing(t *testing.T) {
+	var clashes atomic.Int32
+	r := (&machine{task: item, cost: func(call) time.Duration {
+		if clashes.Add(1) <= 2 {
+			return throws
+		}
+		return time.Second
+	}}).run(t)
+	wantVerdict(t, r, report.VerdictPass)
+}
+
+func TestALongWorkloadWhoseWorkersAllDiedEndsTheRound(t *testing.T) {
+	r := (&machine{workloads: 2, cost: func(c call) time.Duration {
+		switch {
+		case c.id == "1":
+			return time.Second
+		case c.number > 50:
+			return hangs
+		}
+		return time.Millisecond
+	}, budget: time.Hour}).run(t)
+	if got := row(t, r, "1").Status; got != report.StatusUnchanged {
+		t.Errorf("the long workload is %s", got)
+	}
+}

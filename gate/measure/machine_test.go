@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -41,6 +42,8 @@ type machine struct {
 	startup   time.Duration
 	build     time.Duration
 	budget    time.Duration
+	// scouted, unless it is 0, is how many workloads the scouts have time for.
+	scouted int
 	// refusesSource is true for a package that loads only once it is precompiled.
 	refusesSource bool
 
@@ -179,7 +182,7 @@ func (m *machine) run(t *testing.T, baselines ...string) *report.Report {
 		meter.cores, meter.processors = 2, 2
 		var scouts sync.WaitGroup
 		for _, host := range hosts {
-			scouts.Go(func() { m.scout(ctx, meter, host, r.Workloads) })
+			scouts.Go(func() { m.scout(ctx, meter, host, r.Workloads[:cmp.Or(m.scouted, len(r.Workloads))]) })
 		}
 		scouts.Wait()
 		m.mostLive = 0

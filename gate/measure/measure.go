@@ -73,6 +73,8 @@ type Host struct {
 	// builds holds the depots of further builds of its package, and buildsUsed how many each workload has run on.
 	builds     map[int]string
 	buildsUsed map[string]int
+	// sourceCost is what loading from source adds to a start, or 0 until that has been tried.
+	sourceCost time.Duration
 	// needsBuilds is true once loading from source has not worked.
 	needsBuilds bool
 }
@@ -132,6 +134,8 @@ type Meter struct {
 	problems    map[step]report.Problem
 	// flaky holds the failure of each workload that then passed in a worker of its own.
 	flaky map[string]report.Problem
+	// passedAlone marks the hosts on which it did so.
+	passedAlone map[step]bool
 	// longest holds the longest that each step took where it ended, by target label.
 	longest map[stepName]map[string]time.Duration
 	// costs holds the time of one worker's part in a workload that has no pace.
@@ -158,8 +162,9 @@ func NewMeter(machine Machine, seed uint32, budget time.Duration) *Meter {
 		machine: machine, random: rand.New(rand.NewPCG(uint64(seed), 0)), budget: budget,
 		cores: worker.Cores(), processors: runtime.GOMAXPROCS(0),
 		unconfirmed: map[*Host]map[string]failure{}, problems: map[step]report.Problem{},
-		flaky: map[string]report.Problem{}, longest: map[stepName]map[string]time.Duration{},
-		costs: map[costKey]time.Duration{}, spent: map[string]time.Duration{},
+		flaky: map[string]report.Problem{}, passedAlone: map[step]bool{},
+		longest: map[stepName]map[string]time.Duration{},
+		costs:   map[costKey]time.Duration{}, spent: map[string]time.Duration{},
 	}
 }
 

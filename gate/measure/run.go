@@ -23,6 +23,8 @@ type Round struct {
 	round    *round
 	evidence *report.Report
 	load     *report.Workload
+	// unscouted, when set, makes it a round that only finds the pace of those.
+	unscouted []step
 }
 
 // Next judges the evidence so far and plans a round on the hosts. It returns nil
@@ -40,6 +42,9 @@ func (m *Meter) Next(ctx context.Context, hosts []*Host, evidence *report.Report
 		r = m.next(jobs, m.stretchLength(evidence), Remaining(ctx))
 	}
 	if r == nil {
+		if late := unscouted(needs, hosts); ctx.Err() == nil && len(late) > 0 {
+			return &Round{Open: len(needs), round: &round{Meter: m}, evidence: evidence, unscouted: late}
+		}
 		evidence.Run.OutOfTime = len(needs) > 0
 		return nil
 	}
@@ -83,6 +88,9 @@ func (m *Meter) order(r *round, evidence *report.Report) {
 // Play adds the round's readings and failures to the evidence. The budget's end is no error.
 func (next *Round) Play(ctx context.Context) error {
 	r := next.round
+	if next.unscouted != nil {
+		return r.scoutLate(ctx, next.unscouted, next.evidence)
+	}
 	before := r.knowledge()
 	err := r.play(ctx)
 	r.Record(next.evidence.WorkloadsByID())

@@ -48,10 +48,15 @@ func (m *Meter) next(jobs []*job, stretch, left time.Duration) *round {
 				rest = append(rest, j)
 			}
 		}
+		joined := slices.Clone(r.jobs)
 		if r.fit(left) {
 			return r
 		}
 		jobs = rest
+		// Those that need no other builds may still fit by themselves.
+		if plain := slices.DeleteFunc(joined, func(j *job) bool { return j.Rebuild }); len(plain) < len(joined) {
+			jobs = append(plain, rest...)
+		}
 	}
 	return nil
 }
@@ -70,6 +75,9 @@ func (r *round) fit(left time.Duration) bool {
 		r.chooseSize()
 		return r.fitSuspects(left)
 	}
+	if first.Workers > 0 && first.Suspicion > 0 && !first.CanWait {
+		return r.fitSuspects(left)
+	}
 	if first.Workers > 0 {
 		r.jobs = r.jobs[:r.fitting(left)]
 		return len(r.jobs) > 0
@@ -85,9 +93,14 @@ func (r *round) fit(left time.Duration) bool {
 	return true
 }
 
-// fitSuspects spends whatever time is left on gross slowdowns.
+// fitSuspects spends whatever time is left on slowdowns that are not yet confirmed.
 func (r *round) fitSuspects(left time.Duration) bool {
-	unproven := r.jobs[0].Workers < policy.FewestSuspected
+	unproven := r.jobs[0].Gross && r.jobs[0].Workers < policy.FewestSuspected
+	// What loading from source costs is only a guess until one seat has tried it.
+	if r.rebuild && r.fromSource() && r.hosts[0].sourceCost == 0 && r.fitting(left) == 0 && !unproven {
+		r.jobs, r.size = r.jobs[:1], 1
+		return true
+	}
 	if unproven && r.fitting(left) == 0 {
 		r.rebuild = false
 	}
@@ -213,7 +226,7 @@ func (r *round) costOn(j *job, host *Host) (parallel, serial time.Duration) {
 	if j.warmUp {
 		parallel += size * duration(p.wall)
 	}
-	stretch := duration(p.wall * float64(fit(float64(r.stretch), j.wall)))
+	stretch := duration(p.wall * float64(max(fit(float64(r.stretch), j.wall), r.fewestSamples(j))))
 	if j.sustained {
 		parallel += size * stretch
 	} else if j.checked {

@@ -104,7 +104,7 @@ func TestNoConvictionWithoutOtherBuilds(t *testing.T) {
 	for want, m := range map[string]*machine{
 		"source":   {cost: slower, build: 10 * time.Second},
 		"compiled": {cost: slower, build: 10 * time.Second, refusesSource: true},
-		"none":     {cost: slower, build: 20 * time.Minute},
+		"none":     {cost: slower, build: 20 * time.Minute, refusesSource: true},
 	} {
 		r := m.run(t)
 		rebuilt := slices.ContainsFunc(r.Workloads[0].Rounds, func(round report.Round) bool { return round.Rebuilt })
@@ -184,5 +184,44 @@ func TestAStretchIsThePlainMeanWithItsLastCollection(t *testing.T) {
 		if got := s.reading()[report.MetricTime]; got != c.want {
 			t.Errorf("%s reads %v, want %v", name, got, c.want)
 		}
+	}
+}
+
+// every is a workload whose candidate adds a cost to every nth call.
+func every(n int, each, extra time.Duration) func(call) time.Duration {
+	return func(c call) time.Duration {
+		if c.candidate() && c.number%n == 0 {
+			return each + extra
+		}
+		return each
+	}
+}
+
+func TestARareCostCountsWhenItFillsAStretchByItself(t *testing.T) {
+	for _, n := range []int{50, 100, 150} {
+		wantVerdict(t, (&machine{cost: every(n, time.Millisecond, 200*time.Millisecond)}).run(t), report.VerdictRegressed)
+	}
+	wantVerdict(t, (&machine{cost: every(3, 300*time.Millisecond, 2*time.Second)}).run(t), report.VerdictRegressed)
+}
+
+func TestAGrossRareCostIsSuspectedWithoutOtherBuilds(t *testing.T) {
+	m := &machine{cost: every(1000, 10*time.Microsecond, 20*time.Millisecond), build: time.Hour, refusesSource: true}
+	wantVerdict(t, m.run(t), report.VerdictSuspected)
+}
+
+func TestAPackageThatPrecompilesSlowlyIsStillConvicted(t *testing.T) {
+	m := &machine{cost: sides(usual, usual*14/10), startup: time.Second, build: 20 * time.Minute}
+	wantVerdict(t, m.run(t), report.VerdictRegressed)
+}
+
+func TestWhatTheScoutsDidNotReachIsMeasuredLater(t *testing.T) {
+	r := (&machine{workloads: 12, scouted: 3, startup: time.Second, cost: func(c call) time.Duration {
+		if c.id == "11" && c.candidate() {
+			return 3 * usual
+		}
+		return usual
+	}}).run(t)
+	if wantVerdict(t, r, report.VerdictRegressed); r.Counts().Settled != 12 {
+		t.Errorf("%d of 12 are settled", r.Counts().Settled)
 	}
 }

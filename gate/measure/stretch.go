@@ -59,7 +59,7 @@ func (r *round) playStretches(ctx context.Context, jobs []*job) error {
 		lanes.Go(func() error {
 			for _, j := range jobs {
 				members := slices.DeleteFunc(r.stretching(j), func(m *member) bool { return m.seat%r.lanes != lane })
-				if long(j) || len(members) == 0 {
+				if long(j) {
 					continue
 				}
 				if err := play(lanesCtx, j, members, lane, 1); err != nil {
@@ -89,6 +89,9 @@ func (r *round) stretching(j *job) []*member {
 
 // takeStretches has the members make the same number of calls. It returns the stretches that are whole.
 func (r *round) takeStretches(ctx context.Context, j *job, members []*member, limit int) (map[*member]stretch, error) {
+	if len(members) == 0 {
+		return nil, nil
+	}
 	turn := worker.Turn{Evals: j.evals, Samples: fit(stretchTurn, j.wall)}
 	most := math.MaxInt
 	if j.task.MaxSamples > 0 {
@@ -132,12 +135,17 @@ func (r *round) longEnough(j *job, turns map[*member][]worker.Timing, samples in
 	var longest time.Duration
 	allocates := false
 	for _, timings := range turns {
-		longest = max(longest, duration(sum(column(timings, worker.Timing.Running))))
+		// One slow call must not end the stretch before the other workers have met theirs.
+		usual := stats.Median(column(timings, worker.Timing.Running))
+		longest = max(longest, duration(usual*float64(len(timings))))
 		allocates = allocates || slices.Max(column(timings, bytesOf)) > 0
 	}
 	manyCalls := !allocates && samples*j.evals >= enoughCalls && longest >= shortestStretch
-	return (longest >= r.stretch || manyCalls) && samples*r.size >= j.task.Samples
+	return (longest >= r.stretch || manyCalls) && samples >= r.fewestSamples(j) && samples*r.size >= j.task.Samples
 }
+
+// fewestSamples gives a slow workload a few calls in a stretch, since not every call need cost the same.
+func (r *round) fewestSamples(j *job) int { return min(fit(5*float64(r.stretch), j.wall), 4) }
 
 func sum(values []float64) float64 { return stats.Mean(values) * float64(len(values)) }
 

@@ -104,7 +104,7 @@ func (s subject) baselineEnding() ending {
 		switch e := endingOf(p); {
 		case e == ran:
 			return ran
-		case e == broken && p.Undeclared && p.Step != report.StepPackage && !p.Intermittent:
+		case e == broken && s.undeclared(p) && p.Step != report.StepPackage && !p.Intermittent:
 			// It was given the candidate's version of a workload that it never had.
 		case e != absent && e != skipped:
 			best = e
@@ -115,6 +115,12 @@ func (s subject) baselineEnding() ending {
 		return unknown
 	}
 	return best
+}
+
+// undeclared reports whether the baseline's own suite lacks a workload that it could not run.
+// The first release saved neither that nor the step, and took it to be so for all but test items.
+func (s subject) undeclared(p *report.Problem) bool {
+	return p.Undeclared || p.Step == "" && s.terms.workload.Kind != report.KindTestItem
 }
 
 func (s subject) candidateEnding() ending {
@@ -130,7 +136,7 @@ func (s subject) candidateEnding() ending {
 }
 
 // hung reports whether a candidate's timeout was far longer than its baseline
-// took. With no such time, only --timeout tells a hang from slow work.
+// took. With no such time it counts if --timeout ended it, or the change adds the workload.
 func (s subject) hung(p *report.Problem) bool {
 	timed := false
 	for _, label := range s.pairing.Baselines {
@@ -140,7 +146,7 @@ func (s subject) hung(p *report.Problem) bool {
 		}
 		timed = timed || known
 	}
-	return !timed && !p.ByBudget
+	return !timed && (!p.ByBudget || s.baselineEnding() == absent)
 }
 
 // describe says what happened to a target, and for a timeout what would help.

@@ -120,6 +120,10 @@ func (r *row) suspected() bool {
 	}
 	_, alone := split(r.workload.Rounds, func(round report.Round) bool { return round.Shared })
 	brief, plain := split(alone, quick)
+	if !r.quick {
+		// They were set aside, for missing a cost that the plain rounds show.
+		brief = nil
+	}
 	enough := false
 	for _, rounds := range [][]report.Round{brief, plain} {
 		for _, baseline := range r.targets[:len(r.targets)-1] {

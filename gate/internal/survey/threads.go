@@ -62,7 +62,7 @@ func (p *Plan) addThreaded(ctx context.Context) error {
 	return nil
 }
 
-// scoutThreaded tries the twins, which are keyed by their workloads' IDs, and keeps those that do run tasks.
+// scoutThreaded tries the twins, which are keyed by their workloads' IDs, and keeps those that run tasks or fail.
 func (p *Plan) scoutThreaded(ctx context.Context, hosts []*measure.Host, twins map[string]report.Workload) error {
 	var all scouts
 	for _, host := range hosts {
@@ -86,7 +86,8 @@ func (p *Plan) scoutThreaded(ctx context.Context, hosts []*measure.Host, twins m
 	for _, id := range slices.Sorted(maps.Keys(twins)) {
 		twin := twins[id]
 		seen := slices.ContainsFunc(hosts, func(h *measure.Host) bool { return h.StartsTasks(id) })
-		if !seen && !slices.ContainsFunc(all, func(sc *scout) bool { return sc.host.StartsTasks(twin.ID) }) {
+		differs := func(sc *scout) bool { return sc.host.StartsTasks(twin.ID) || p.meter.Doubts(sc.host, twin.ID) }
+		if !seen && !slices.ContainsFunc(all, differs) {
 			continue
 		}
 		for _, sc := range all {
