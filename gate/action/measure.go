@@ -83,7 +83,7 @@ func (s *Step) gather(ctx context.Context, j *job, folder *deliver.Folder) (*rep
 	case j.Verdict != "":
 		return s.unmeasured(j.Verdict, j.Reason), nil
 	case j.Mode == modeMerge:
-		return mergeShards(j.Shards)
+		return j.mergeShards()
 	}
 	settings, err := j.load(j.File)
 	if err == nil && j.Saved {
@@ -103,7 +103,8 @@ func (s *Step) gather(ctx context.Context, j *job, folder *deliver.Folder) (*rep
 
 // mergeShards joins the reports in the folders below dir, as
 // actions/download-artifact leaves them.
-func mergeShards(dir string) (*report.Report, error) {
+func (j *job) mergeShards() (*report.Report, error) {
+	dir := j.Shards
 	entries, _ := os.ReadDir(dir)
 	// A lone artifact is unpacked into the folder itself.
 	folders := []string{dir}
@@ -121,7 +122,8 @@ func mergeShards(dir string) (*report.Report, error) {
 		if err != nil {
 			return nil, err
 		}
-		// The labels as they are now decide, not as each shard saw them.
+		// The labels as they are now decide. With no comment, only the shards know which commit a label was given to.
+		j.Grant.Whole = j.Grant.Whole || acceptsWhole(r) && len(j.Grant.Pulls) > 0 && len(j.Grant.Ledgers) == 0
 		r.Policy.Accepted = append([]report.Acceptance(nil), slices.DeleteFunc(r.Policy.Accepted, byLabel)...)
 		shards = append(shards, r)
 	}

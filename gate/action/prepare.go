@@ -199,6 +199,8 @@ func (s *Step) chooseTargets(ctx context.Context, j *job, store *targets.Store, 
 func (j *job) preview(ctx context.Context, store *targets.Store, settings *config.Settings) (*lineup.Lineup, bool) {
 	plain := *settings
 	plain.Baseline, plain.Candidate, plain.Reference, plain.Profile = j.Baselines, j.Candidates, j.References, ""
+	// The change may have named this program, so it must not run in the step that has the token.
+	plain.BaselineJulia = ""
 	l, err := lineup.Candidates(ctx, store, &plain)
 	if err == nil {
 		err = l.Complete(ctx, lineup.Declaration{})
@@ -207,7 +209,7 @@ func (j *job) preview(ctx context.Context, store *targets.Store, settings *confi
 		err = l.SkipIgnored(ctx)
 	}
 	_, nothing := errors.AsType[lineup.NothingToCompare](err)
-	return l, nothing && !lineup.NeedsDeclaration(settings)
+	return l, nothing && settings.BaselineJulia == "" && !lineup.NeedsDeclaration(settings)
 }
 
 // prefetch brings in what the measuring step will ask for, since that has no

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -47,8 +49,12 @@ func (s *Step) keepMeasurement(j *job, subdir string) {
 	// Where files go has no bearing on what is measured.
 	inputs := maps.Clone(j.Inputs)
 	inputs["repo"], inputs["out"], inputs["cache-dir"] = subdir, "", ""
+	// An earlier step may have chosen the Julia, whose folder then has its version.
+	julia, _ := exec.LookPath("julia")
+	julia, _ = filepath.EvalSymlinks(julia)
 	key := "perfgate-measurement-" + cache.Key(
 		s.version, s.runner.Getenv("GITHUB_WORKFLOW"), s.runner.Getenv("GITHUB_JOB"), s.runner.Getenv(matrixVariable),
+		s.runner.Getenv("RUNNER_OS"), s.runner.Getenv("RUNNER_ARCH"), julia,
 		fmt.Sprint(e.Pull.Number), e.Pull.Head, e.Pull.BaseBranch,
 		fmt.Sprintf("%q", inputs), s.runner.GetInput("julia-version"), string(j.File), fmt.Sprint(j.Saved))
 	// The events of a pull request that is opened with labels come in any order. Running a job again measures again.
@@ -68,11 +74,16 @@ func (s *Step) earlierMeasurement(j *job) (*report.Report, origin) {
 	var from origin
 	data, _ := files.Read(filepath.Join(j.Kept.Dir, originFile), files.MaxSettingsBytes)
 	r, err := report.Load(j.Kept.Dir)
-	if err != nil || json.Unmarshal(data, &from) != nil {
+	if restored, _ := os.ReadDir(j.Kept.Dir); len(restored) == 0 {
 		return nil, own
 	}
+	// Julia was not installed, since there seemed to be no need of it.
+	if err := errors.Join(err, json.Unmarshal(data, &from)); err != nil {
+		reason := "the measurement that an earlier run kept cannot be read; run this job again: " + err.Error()
+		return s.unmeasured(report.VerdictError, reason), own
+	}
 	// GitHub drops a waiting run for a newer one, so the event that added the label may never have had a run.
-	if from.LabelCovers && len(j.Grant.Pulls) > 0 {
+	if from.LabelCovers && len(j.Grant.Pulls) > 0 && len(j.Grant.Ledgers) == 0 {
 		j.Grant.Whole = true
 	}
 	j.note("This commit was measured by an earlier run, which has the logs: %s. "+

@@ -43,6 +43,9 @@ func TestALabelJudgesTheSameMeasurementAgain(t *testing.T) {
 	inMatrix := w.addLabel("b")
 	inMatrix.env[matrixVariable] = `{"julia": "1.10"}`
 	want(t, "another job of a matrix", maps.Clone(c).run(inMatrix, same), "pass")
+	elsewhere := w.addLabel("b2")
+	elsewhere.env["RUNNER_OS"] = "Windows"
+	want(t, "the same job on another system", maps.Clone(c).run(elsewhere, same), "pass")
 	again := w.addLabel("c")
 	again.env["GITHUB_RUN_ATTEMPT"] = "2"
 	want(t, "a job that is run again", c.run(again, same), "pass")

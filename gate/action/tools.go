@@ -40,7 +40,7 @@ func belongsToImage(home, version string) bool {
 // be taken from tags, yanked ones included. Only the Julia that will measure may do it, since the formats differ.
 func (s *Step) provideRegistry(store *targets.Store, settings *config.Settings) {
 	store.BeforeListingReleases(func(ctx context.Context) {
-		if !s.hosted() || s.juliaToInstall(ctx, settings) != "" {
+		if !s.hosted() || s.inWorkspace(settings.Julia) || s.juliaToInstall(ctx, settings) != "" {
 			return
 		}
 		julia, err := worker.Find(ctx, settings.Julia)
@@ -49,4 +49,13 @@ func (s *Step) provideRegistry(store *targets.Store, settings *config.Settings) 
 		}
 		s.warn("install the registry, so releases are taken from tags", "", err)
 	})
+}
+
+// inWorkspace reports whether a program is in the checkout, where the change could have edited it.
+// Such a one must not run in the step that has the token.
+func (s *Step) inWorkspace(program string) bool {
+	path, _ := exec.LookPath(program)
+	path, _ = filepath.Abs(path)
+	inside, err := filepath.Rel(s.runner.Getenv("GITHUB_WORKSPACE"), path)
+	return err == nil && filepath.IsLocal(inside)
 }

@@ -89,6 +89,13 @@ func TestWorkflowsPassActionlint(t *testing.T) {
 	}
 }
 
+func TestTheReadmeShowsTheWorkflowThatInitWrites(t *testing.T) {
+	root := testkit.Root(t)
+	if workflow := read(t, root, "docs", "examples", "pull-request.yml"); manualsWorkflows(t)[0] != workflow {
+		t.Errorf("the README's workflow is not\n%s", workflow)
+	}
+}
+
 // manualsWorkflows has the workflows that the manual shows or describes. A job or a step gets a workflow around it.
 func manualsWorkflows(t *testing.T) (workflows []string) {
 	root := testkit.Root(t)
