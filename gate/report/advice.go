@@ -1,6 +1,9 @@
 package report
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Recommendation is one thing to try, derived from evidence by a fixed rule.
 // It predicts no gain.
@@ -25,10 +28,13 @@ type Recommendation struct {
 func (r *Report) StandingAdvice() []Recommendation {
 	slower := map[string]bool{}
 	for _, c := range r.Comparisons {
-		slower[c.Workload] = slower[c.Workload] || c.Gated && c.Status.Slower() && c.Baseline != CeilingLabel
+		// Advice from the first release names its workload, and has no ID.
+		for _, key := range []string{c.WorkloadID, c.Workload} {
+			slower[key] = slower[key] || c.Gated && c.Status.Slower() && c.Baseline != CeilingLabel
+		}
 	}
 	return slices.DeleteFunc(slices.Clone(r.Advice), func(a Recommendation) bool {
-		still, compared := slower[a.Workload]
+		still, compared := slower[cmp.Or(a.WorkloadID, a.Workload)]
 		return compared && !still
 	})
 }

@@ -143,11 +143,15 @@ func TestRun(t *testing.T) {
 
 func TestAnEditIsNamedOnlyWhenItDoesOneThing(t *testing.T) {
 	for edit, want := range map[string]string{
-		"@inline f(x) = 2x¦f(y) = 2y":                    LostInlining,
+		"@inline f(x) = 2x¦f(x) = 2x":                    LostInlining,
 		"Base.@propagate_inbounds f(x) = 1¦f(x) = 1":     LostInlining,
 		"@inbounds @simd for i in v¦for i in v # safer":  LostLoopMacro,
 		"s += sum(view(v, a:b))¦s += sum(v[a:b])":        LostView,
 		"y .= abs.(x) .+ 1¦y = abs.(x) .+ 1":             LostFusion,
+		"n = 1000¦n = 1e6":                               NumberValue,
+		"Base.sum(x)¦sum(x)":                             "",
+		"A .* B¦A * B":                                   "",
+		"@inbounds for i in 1:k¦for i in 1:n":            "",
 		"s = 0.0¦s = 0":                                  NumberType,
 		"const TOLERANCE = 1e-6¦const TOLERANCE = 1e-12": NumberValue,
 		"s += m[i, j]¦s += m[j, i]":                      Reordered,

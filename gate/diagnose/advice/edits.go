@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
@@ -17,6 +18,8 @@ type rewrite struct {
 	lost, gained []string
 	// reordered is true when both sides have the very same tokens.
 	reordered bool
+	// renamed is true when they differ in their variables too.
+	renamed bool
 }
 
 var (
@@ -72,6 +75,7 @@ func rewriteOf(edits []report.Edit) (w rewrite) {
 	// Lines that differ only in their spaces or comments are not reordered; a line that moved is two edits.
 	w.reordered = len(w.lost)+len(w.gained) == 0 && (len(edits) > 1 || !slices.Equal(before, after))
 	isVariable := func(t string) bool { return variable.MatchString(t) && !slices.Contains(keywords, t) }
+	w.renamed = slices.ContainsFunc(w.lost, isVariable) && slices.ContainsFunc(w.gained, isVariable)
 	w.lost, w.gained = slices.DeleteFunc(w.lost, isVariable), slices.DeleteFunc(w.gained, isVariable)
 	return w
 }
@@ -86,23 +90,29 @@ var onlyEdits = []struct{ rule, lost, gained string }{
 	{LostConst, "const", ""},
 }
 
-var (
-	number  = regexp.MustCompile(`^\d`)
-	integer = regexp.MustCompile(`^[\d_]+$`)
-)
+var number = regexp.MustCompile(`^\d`)
+
+func valueOf(literal string) float64 {
+	value, _ := strconv.ParseFloat(strings.NewReplacer("_", "", "f", "e").Replace(literal), 64)
+	return value
+}
 
 // only names what the rewrite does, if it does just one thing that is known to cost time.
 func (w rewrite) only() (rule, detail string) {
 	switch {
 	case w.reordered:
 		return Reordered, ""
-	case len(w.lost)+len(w.gained) == 0:
+	case len(w.lost)+len(w.gained) == 0, w.renamed, slices.Equal(w.lost, []string{"Base"}):
 		return "", ""
 	case len(w.lost) == 1 && len(w.gained) == 1 && number.MatchString(w.lost[0]) && number.MatchString(w.gained[0]):
-		if integer.MatchString(w.lost[0]) != integer.MatchString(w.gained[0]) {
+		if valueOf(w.lost[0]) == valueOf(w.gained[0]) {
 			return NumberType, w.lost[0] + " → " + w.gained[0]
 		}
 		return NumberValue, w.lost[0] + " → " + w.gained[0]
+	}
+	// A lone broadcast fuses with nothing, and without its dot it may be another operation.
+	if slices.Equal(w.lost, []string{"."}) && !slices.Contains(tokens(w.added), ".") {
+		return "", ""
 	}
 	among := func(some []string, allowed string) bool {
 		return !slices.ContainsFunc(some, func(t string) bool { return !slices.Contains(strings.Fields(allowed), t) })

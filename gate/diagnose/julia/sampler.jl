@@ -7,7 +7,7 @@ module Sampler
 # Each verb runs only a few times, so compiling is all that it costs.
 Base.Experimental.@compiler_options optimize = 0 infer = false compile = min
 
-import ..VERBS, ..Reply
+import ..VERBS, ..Reply, ..Problem, ..cause_of, ..error_text
 
 const BUFFER_WORDS = 10_000_000
 const SYSTEM_IMAGE = unsafe_string(getfield(Base.JLOptions(), :image_file))
@@ -30,7 +30,10 @@ the stack, and most of the main one is the frames that serve the request.
 function shallow_turn(turn::Vector{String})::Reply
     task = Task(() -> VERBS["turn"](turn), STACK_BYTES)
     Base._wait(schedule(task))
-    return istaskfailed(task) ? throw(task.result) : task.result
+    istaskfailed(task) || return task.result
+    # Only the task's own frames tell whose fault it is.
+    err, backtrace = last(current_exceptions(task))
+    throw(Problem(cause_of(err, stacktrace(backtrace)), error_text(err)))
 end
 
 # `Profile` only wraps these calls, and loading and compiling it takes longer than sampling does.

@@ -78,7 +78,11 @@ func (d *Digest) Causes(rows []Row) []Cause {
 			cause.Edits = cause.Edits[:min(len(cause.Edits), maxEdits)]
 		}
 		for _, f := range findings {
-			cause.Advice = append(cause.Advice, advice[f.Rows[0].Workload]...)
+			for _, a := range advice[f.Rows[0].Workload] {
+				if a.WorkloadID == "" || a.WorkloadID == f.Rows[0].WorkloadID {
+					cause.Advice = append(cause.Advice, a)
+				}
+			}
 		}
 		cause.Advice = firstOfEach(cause.Advice, func(a report.Recommendation) string { return a.Rule })
 		causes = append(causes, cause)
