@@ -32,20 +32,27 @@ SUITE["excused"] = @benchmarkable Demo.excused() time_tolerance = 1000`,
 func TestAnUneditedSuiteLosesNoWorkloadAndThreadsAreGated(t *testing.T) {
 	t.Parallel()
 	testkit.NeedPackage(t, "BenchmarkTools")
-	const naps = "for _ in 1:8; Libc.systemsleep(0.001); end\n"
 	repo := history(t, map[string]string{
-		"body": "const KIND = Int32\nconst EXTRAS = [\"extra\"]\nwork() = spin(200)\nnaps() = Threads.@threads " + naps,
+		"body": `const KIND = Int32
+const EXTRAS = ["extra"]
+work() = spin(200)
+spread() = fetch(Threads.@spawn spin(100_000))
+branch() = spin(200)`,
 		"benchmark/benchmarks.jl": suiteHead + `SUITE[string(Demo.KIND)] = @benchmarkable Demo.work()
-SUITE["naps"] = @benchmarkable Demo.naps()
+SUITE["spread"] = @benchmarkable Demo.spread()
+SUITE["branch"] = @benchmarkable Demo.branch()
 for name in Demo.EXTRAS
     SUITE[name] = @benchmarkable Demo.work()
 end`,
-	}, map[string]string{"body": "const KIND = Int64\nconst EXTRAS = []\nwork() = spin(5000)\nnaps() = " + naps})
-	s := settingsFor(t, repo)
-	s.Limit = []string{"time=30%"}
-	r := judged(t, s, report.VerdictFailed)
+	}, map[string]string{"body": `const KIND = Int64
+const EXTRAS = []
+work() = spin(5000)
+spread() = fetch(Threads.@spawn spin(Threads.nthreads() > 1 ? 15_000_000 : 100_000))
+branch() = Threads.nthreads() > 1 ? error("only with threads") : spin(200)`})
+	r := judged(t, settingsFor(t, repo), report.VerdictFailed)
 	for name, want := range map[string]report.Status{
-		"Int64": report.StatusRegressed, "extra": report.StatusFailed, "naps/threaded": report.StatusRegressed,
+		"Int64": report.StatusRegressed, "extra": report.StatusFailed,
+		"spread/threaded": report.StatusRegressed, "branch/threaded": report.StatusFailed,
 	} {
 		if got := rowOf(t, r, name, report.MetricTime); got.Status != want {
 			t.Errorf("%s is %s (%s), want %s", name, got.Status, got.Reason, want)
