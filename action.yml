@@ -78,10 +78,14 @@ inputs:
     description: "Show the matching workloads without gating on them."
   strict:
     description: "Exit 1 when the run is inconclusive. Default: false."
+  require-measured:
+    description: "Exit 1 when no workload measures an edited function. Default: false."
   budget:
     description: "The time for all that follows preparation. Without it: five minutes for each target."
   seed:
     description: "The seed for the order of turns and the workloads' random numbers. Without it: a random one."
+  full:
+    description: "Measure every workload in full, also those that the change does not touch. Default: false."
   explain:
     description: "Profile each regression to say where the time went. Default: true."
   precompile:
@@ -131,6 +135,9 @@ outputs:
   unchanged:
     description: The number of workloads that did not change.
     value: ${{ steps.publish.outputs.unchanged }}
+  untouched:
+    description: "The number of workloads that the change does not touch."
+    value: ${{ steps.publish.outputs.untouched }}
   inconclusive:
     description: The number of workloads that were not settled.
     value: ${{ steps.publish.outputs.inconclusive }}
@@ -242,8 +249,10 @@ runs:
         INPUT_CEILING: ${{ inputs.ceiling }}
         INPUT_REPORT-ONLY: ${{ inputs.report-only }}
         INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_REQUIRE-MEASURED: ${{ inputs.require-measured }}
         INPUT_BUDGET: ${{ inputs.budget }}
         INPUT_SEED: ${{ inputs.seed }}
+        INPUT_FULL: ${{ inputs.full }}
         INPUT_EXPLAIN: ${{ inputs.explain }}
         INPUT_PRECOMPILE: ${{ inputs.precompile }}
         INPUT_ADVISOR-CONFIG: ${{ inputs.advisor-config }}

@@ -148,7 +148,7 @@ func (b *Bisector) try(ctx context.Context, i int, followed report.Comparison) S
 	step := Step{Commit: b.commits[i].Target}
 	row := rowLike(r, followed)
 	switch {
-	case row != nil && (row.Status.Slower() || row.Status == report.StatusUnchanged || row.Status == report.StatusImproved):
+	case row != nil && (row.Status.Slower() || row.Status.Steady() || row.Status == report.StatusImproved):
 		step.Row = row
 	case r.Verdict == report.VerdictError && !r.NothingSettled || len(r.Comparisons) == 0:
 		step.Skipped = r.Reason

@@ -141,12 +141,29 @@ func run(
 
 // list takes a run as far as its plan, and runs no workload.
 func list(ctx context.Context, rec *record, resolve resolver) (*survey.Plan, error) {
+	return surveyWith(ctx, rec, resolve, func(ctx context.Context, prepared *prepare.Prepared) (*survey.Plan, error) {
+		return survey.List(ctx, prepared, measure.NewMeter(measure.Julia{}, prepared.Seed, 0))
+	})
+}
+
+// trace is [list], and also runs each workload briefly to learn what it reaches.
+func trace(ctx context.Context, rec *record, resolve resolver) (*survey.Plan, error) {
+	return surveyWith(ctx, rec, resolve, func(ctx context.Context, prepared *prepare.Prepared) (*survey.Plan, error) {
+		ctx, cancel := context.WithTimeoutCause(ctx, budget(prepared), measure.ErrBudget)
+		defer cancel()
+		return survey.Trace(ctx, prepared, measure.NewMeter(measure.Julia{}, prepared.Seed, budget(prepared)))
+	})
+}
+
+func surveyWith(
+	ctx context.Context, rec *record, resolve resolver, do func(context.Context, *prepare.Prepared) (*survey.Plan, error),
+) (*survey.Plan, error) {
 	var plan *survey.Plan
 	err := orWithTodaysSuite(ctx, rec, resolve, func(resolve resolver) error {
 		prepared, err := getReady(ctx, rec, resolve)
 		if err == nil {
 			rec.phase("scouting")
-			plan, err = survey.List(ctx, prepared, measure.NewMeter(measure.Julia{}, prepared.Seed, 0))
+			plan, err = do(ctx, prepared)
 		}
 		return err
 	})
@@ -163,9 +180,19 @@ func list(ctx context.Context, rec *record, resolve resolver) (*survey.Plan, err
 
 // Plan lists what [Run] would do. It loads the suites and runs no workload.
 func Plan(ctx context.Context, settings *config.Settings, progress func(report.Progress)) (*report.Plan, error) {
-	rec := newRecord(settings, progress)
+	return describePlan(ctx, newRecord(settings, progress), list)
+}
+
+// PlanWithReach is [Plan], and also runs each workload briefly to say whether the change touches it.
+func PlanWithReach(ctx context.Context, settings *config.Settings, progress func(report.Progress)) (*report.Plan, error) {
+	return describePlan(ctx, newRecord(settings, progress), trace)
+}
+
+func describePlan(
+	ctx context.Context, rec *record, find func(context.Context, *record, resolver) (*survey.Plan, error),
+) (*report.Plan, error) {
 	defer rec.close()
-	_, err := list(ctx, rec, resolveChange)
+	_, err := find(ctx, rec, resolveChange)
 	r := rec.update()
 	if reason, ok := errors.AsType[lineup.NothingToCompare](err); ok {
 		r.Note("Nothing would be measured: " + string(reason))
@@ -175,7 +202,7 @@ func Plan(ctx context.Context, settings *config.Settings, progress func(report.P
 	plan := &report.Plan{
 		Package: r.Package, Targets: r.Targets, Pairings: r.Pairings, Policy: r.Policy, Workloads: r.Workloads,
 		Gates: map[string]map[report.Metric]float64{}, Ceilings: map[string]map[report.Metric]float64{},
-		Settings: settings.Sources(), Notes: r.Notes,
+		Settings: rec.settings.Sources(), Notes: r.Notes, Change: r.Change,
 	}
 	for i := range r.Workloads {
 		w := &r.Workloads[i]

@@ -96,7 +96,7 @@ func (rec *record) update() *report.Report {
 // follow puts a plan in the report, which is then ready to take its evidence.
 func (rec *record) follow(plan *survey.Plan) *report.Report {
 	r := rec.update()
-	r.Workloads, r.Policy, r.Run.Shard = plan.Workloads, plan.Policy, plan.Shard
+	r.Workloads, r.Policy, r.Run.Shard, r.Change = plan.Workloads, plan.Policy, plan.Shard, plan.Change
 	return r
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/render/internal/digest"
 )
 
@@ -14,7 +15,7 @@ const barReach = 7
 // The scale is the same in every table: fine near no change and logarithmic
 // further out, where the last cell is about three times.
 func bar(c digest.Row) string {
-	if change(c) == "" {
+	if change(c) == "" || c.Status == report.StatusUntouched {
 		return ""
 	}
 	cell := func(ratio float64) int {

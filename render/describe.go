@@ -50,6 +50,8 @@ func claim(c digest.Row, v voice) string {
 		return name + " is new"
 	case c.Status == report.StatusRemoved:
 		return name + " was removed"
+	case c.Status == report.StatusUntouched:
+		return name + " is untouched by the change"
 	case moved == "":
 		return name + " was not compared"
 	}

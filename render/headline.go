@@ -31,6 +31,9 @@ func headline(d *digest.Digest, v voice) (answer, grounds string) {
 	if len(d.Improved) > 0 {
 		sentences = append(sentences, "Largest improvement: "+against(d, d.Improved[0], v)+".")
 	}
+	if d.Verdict != report.VerdictError && d.Verdict != report.VerdictCancelled && measuredShare(d.Change) != "" {
+		sentences = append(sentences, measuredShare(d.Change))
+	}
 	sentences = append(sentences, tally(counts), coverage(d, v))
 	answer = strings.TrimRight(verdictSentence(d, counts, v), ".") + "."
 	return answer, strings.TrimSpace(strings.Join(sentences, " "))
@@ -49,6 +52,9 @@ func verdictSentence(d *digest.Digest, counts report.Counts, v voice) string {
 	}
 	switch d.Verdict {
 	case report.VerdictPass:
+		if missedAll(d.Change) {
+			return "Passed, but no workload ran any edited function"
+		}
 		return "Passed: no workload regressed"
 	case report.VerdictRegressed:
 		return "Regressed: " + worst(d.Regressed)
@@ -88,7 +94,7 @@ func tally(counts report.Counts) string {
 		var parts []string
 		for _, status := range []report.Status{
 			report.StatusFailed, report.StatusRegressed, report.StatusSuspected, report.StatusImproved,
-			report.StatusUnchanged, report.StatusInconclusive, report.StatusUnavailable,
+			report.StatusUnchanged, report.StatusUntouched, report.StatusInconclusive, report.StatusUnavailable,
 			report.StatusAdded, report.StatusRemoved,
 		} {
 			if by[status] > 0 {

@@ -47,6 +47,7 @@ func Comment(r *report.Report, options CommentOptions) string {
 		foldedRows("Accepted, metric by metric", comparisonTable(d, "accepted regression", keepAccepted, d.Accepted)),
 		obstacleSection(d),
 		titled("Not settled", undecided),
+		unmeasuredSection(d),
 		reproduceSection(d),
 		noteSection(d),
 		plotSection(d, options),

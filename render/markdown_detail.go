@@ -17,6 +17,7 @@ func detailSections(d *digest.Digest) []*section {
 		foldedRows("Not compared", uncomparedTable(d)),
 		foldedRows("Unchanged, within the limit", comparisonTable(d, "unchanged row", keepDetail, d.Unchanged)),
 		foldedRows("Unchanged memory", comparisonTable(d, "unchanged memory row", keepDetail, d.UnchangedMemory)),
+		foldedRows("Untouched by the change", untouchedTable(d)),
 		foldedRows("Shown but not gated", comparisonTable(d, "ungated row", keepDetail, d.Ungated)),
 		folded("Dependencies that differ", dependencySection(d)),
 		folded("Caveats", caveatSection(d)),

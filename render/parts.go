@@ -58,6 +58,7 @@ func PartsOf(r *report.Report) Parts {
 			reasonSection(d), failureSection(d),
 			titled("What got slower", causeSection(d, "cause", keepRegression, d.Regressed)),
 			titled("Accepted regressions", causeSection(d, "accepted cause", keepAccepted, d.Accepted)), obstacleSection(d),
+			unmeasuredSection(d),
 			titled("Targets that could not be prepared", brokenTargetSection(d)), noteSection(d), narrativeSection(d, titled),
 		}, "", most),
 		Provenance: assemble("", []*section{

@@ -19,6 +19,7 @@ func Plan(w io.Writer, p *report.Plan) {
 	listing(s, "Targets", p.Targets, targetCells)
 	listing(s, "Comparisons", p.Pairings, pairingCells)
 	listing(s, "Workloads", p.Workloads, func(w report.Workload) []string { return workloadCells(p, &w) })
+	s.unmeasured(p.Change, p.Change.Unmeasured())
 	listing(s, "Rules, of which the last match wins", p.Policy.Rules, ruleCells)
 	listing(s, "Accepted regressions", p.Policy.Accepted, acceptanceCells)
 	listing(s, "Settings", p.Settings, func(v report.Setting) []string {
@@ -99,7 +100,7 @@ func workloadCells(p *report.Plan, w *report.Workload) []string {
 	if w.Location != nil {
 		place = digest.Place(*w.Location)
 	}
-	facts := []string{tagged("package ", w.Package), tagged("collector ", w.Collector), tagged("tags ", strings.Join(w.Tags, " "))}
+	facts := []string{reachCell(w), tagged("package ", w.Package), tagged("collector ", w.Collector), tagged("tags ", strings.Join(w.Tags, " "))}
 	for _, label := range slices.Sorted(maps.Keys(w.Problems)) {
 		problem := w.Problems[label]
 		facts = append(facts, string(problem.Cause)+" on "+label+tagged(": ", excerpt(problem.Message)[0]))

@@ -66,7 +66,7 @@ func (a ratioAxis) mark(t theme, c digest.Row) string {
 	picture := svgLine(a.at(1), 0, a.at(1), "100%", t.dim)
 	// A change from or to zero stands at the end of the axis.
 	ratio := cmp.Or(c.Ratio, new(math.Inf(1)))
-	if c.Ratio == nil && !digest.FromZero(c) {
+	if c.Ratio == nil && !digest.FromZero(c) || c.Status == report.StatusUntouched {
 		return picture
 	}
 	if c.Gated {

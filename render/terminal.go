@@ -34,6 +34,7 @@ func Terminal(w io.Writer, r *report.Report, colour bool) {
 		s.problem("warning", workloadNames(rows, plainVoice)+" could not be measured",
 			report.Problem{Message: rows[0].Reason})
 	}
+	s.unmeasured(r.Change, unmeasured(r))
 	s.rows(d, "Not settled", styleYellow, d.Unsettled)
 	s.rows(d, "Improved", styleGreen, d.Improved)
 	s.rows(d, "Unchanged, within the limit", "", d.Unchanged)

@@ -106,6 +106,9 @@ func change(c digest.Row) string {
 		more, less = "over", "under"
 	}
 	switch {
+	case c.Status == report.StatusUntouched:
+		// Its ratio is that of two brief timings, and so mostly noise.
+		return "same code"
 	case digest.FromZero(c):
 		return "up from zero"
 	case c.Ratio == nil && (c.BaselineValue == nil || c.CandidateValue == nil):

@@ -13,20 +13,26 @@ import (
 
 type planVerb struct {
 	config.RunFlags
-	JSON bool `help:"Print the plan as JSON."`
+	JSON  bool `help:"Print the plan as JSON."`
+	Reach bool `help:"Run each workload briefly, to show which of them the change touches."`
 }
 
 func (*planVerb) Help() string {
 	return `Examples:
 
   perfgate plan
+  perfgate plan --reach
   perfgate plan --baseline latest-release --tags perf --json`
 }
 
 func (v *planVerb) Run(ctx context.Context, c *console) error {
 	var plan *report.Plan
 	err := c.withLogs(func(settings *config.Settings, progress func(report.Progress)) (err error) {
-		plan, err = gate.Plan(ctx, settings, progress)
+		find := gate.Plan
+		if v.Reach {
+			find = gate.PlanWithReach
+		}
+		plan, err = find(ctx, settings, progress)
 		return err
 	})
 	if err != nil {

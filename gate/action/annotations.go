@@ -17,7 +17,7 @@ import (
 // the pull request's head, so they are converted where the base has since edited the same file.
 func (s *Step) annotate(ctx context.Context, j *job, r *report.Report) {
 	marked := slices.ContainsFunc(r.Comparisons, func(c report.Comparison) bool { return c.Rejects() || c.Accepted != "" })
-	if s.event.Pull != nil && marked {
+	if s.event.Pull != nil && (marked || r.Change.Unmeasured() != nil) {
 		if merge := r.Target(pullLabel(s.event.Pull.Number)); merge != nil && merge.Commit != s.head() {
 			moved, err := s.onHead(ctx, j, r, merge.Commit)
 			if err != nil {
@@ -60,6 +60,13 @@ func (s *Step) onHead(ctx context.Context, j *job, r *report.Report, commit stri
 			for k, edit := range culprit.Edits {
 				culprit.Edits[k].Location = move(edit.Location)
 			}
+		}
+	}
+	if r.Change != nil {
+		moved.Change = new(*r.Change)
+		moved.Change.Functions = slices.Clone(r.Change.Functions)
+		for i, f := range r.Change.Functions {
+			moved.Change.Functions[i].Location = move(f.Location)
 		}
 	}
 	return &moved, nil

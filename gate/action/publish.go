@@ -85,6 +85,7 @@ func (s *Step) setOutputs(j *job, r *report.Report) {
 	for _, status := range []report.Status{
 		report.StatusRegressed, report.StatusSuspected, report.StatusImproved, report.StatusUnchanged,
 		report.StatusInconclusive, report.StatusFailed, report.StatusUnavailable, report.StatusAdded, report.StatusRemoved,
+		report.StatusUntouched,
 	} {
 		s.setOutput(string(status), counts[status])
 	}

@@ -139,7 +139,7 @@ func (s *Settings) Sources() []report.Setting {
 			words = g.words
 		} else if words == nil {
 			continue
-		} else if d.name == "strict" && s.Policy().Strict {
+		} else if d.name == "strict" && s.Policy().Strict || d.name == "full" && s.Policy().Full {
 			all = append(all, report.Setting{Name: d.name, Value: "true", Source: "the release profile"})
 			continue
 		}

@@ -25,9 +25,12 @@ func (s *Settings) Policy() report.Policy {
 	if s.Source("report-only") == FileName {
 		rules = slices.Concat(shown, s.Rules, limits, ceilings)
 	}
-	strict := s.Strict || s.Profile == perfchecker.ProfileRelease && s.Source("strict") == SourceDefault
+	implied := func(name string) bool {
+		return s.Profile == perfchecker.ProfileRelease && s.Source(name) == SourceDefault
+	}
 	return report.Policy{
-		Rules: rules, Strict: strict, MinWorkers: s.MinWorkers, Accepted: slices.Clone(s.Accepted), Rough: s.Rough,
+		Strict: s.Strict || implied("strict"), Full: s.Full || implied("full"), RequireMeasured: s.RequireMeasured,
+		Rules: rules, MinWorkers: s.MinWorkers, Accepted: slices.Clone(s.Accepted), Rough: s.Rough,
 	}
 }
 

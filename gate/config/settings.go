@@ -112,12 +112,15 @@ type Judging struct {
 	Ceiling    []string `name:"ceiling" setting:"repeat,metrics" sep:"none" placeholder:"METRIC=VALUE" example:"parse/*:allocations=0" help:"A bound on the candidate's own value, such as time=2ms or parse/*:allocations=0."`
 	ReportOnly []string `name:"report-only" setting:"repeat" sep:"none" placeholder:"GLOB" example:"io/*" help:"Show the matching workloads without gating on them."`
 	Strict     bool     `name:"strict" setting:"repeat" negatable:"" default:"false" help:"Exit 1 when the run is inconclusive."`
+
+	RequireMeasured bool `name:"require-measured" setting:"repeat" negatable:"" default:"false" help:"Exit 1 when no workload measures an edited function."`
 }
 
 // Measuring are the flags that shape the measurement and what follows it.
 type Measuring struct {
 	Budget     time.Duration `name:"budget" setting:"repeat" placeholder:"DURATION" example:"10m" help:"The time for all that follows preparation. Without it: five minutes for each target."`
 	Seed       uint32        `name:"seed" setting:"repeat" placeholder:"N" example:"1" help:"The seed for the order of turns and the workloads' random numbers. Without it: a random one."`
+	Full       bool          `name:"full" setting:"repeat" negatable:"" default:"false" help:"Measure every workload in full, also those that the change does not touch."`
 	Explain    bool          `name:"explain" setting:"repeat" negatable:"" default:"true" help:"Profile each regression to say where the time went."`
 	Precompile bool          `name:"precompile" setting:"repeat" negatable:"" default:"false" help:"Also measure precompile_time."`
 }

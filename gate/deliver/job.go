@@ -87,6 +87,9 @@ func Annotate(runner *githubactions.Action, r *report.Report) {
 	for _, m := range render.CauseMarks(r) {
 		a.mark("warning", fmt.Sprint(m.At), "perfgate: the likely cause", m.At, m.Text)
 	}
+	for _, m := range render.UnmeasuredMarks(r) {
+		a.mark("notice", fmt.Sprint(m.At), "perfgate: not measured", m.At, m.Text)
+	}
 	if len(a.marked["error"]) == 0 && r.ExitCode() != report.ExitOK {
 		_, remedy, _ := strings.Cut(r.Reason, "\n")
 		a.mark("error", "", "perfgate", nil, strings.TrimSpace(render.Headline(r)+"\n"+remedy))

@@ -19,7 +19,7 @@ func Merge(shards []*report.Report) (*report.Report, error) {
 	whole := *shards[0]
 	whole.Run.Shard, whole.Run.Phases, whole.Run.Workers = nil, nil, 0
 	whole.Verdict, whole.Reason, whole.Narrative = "", "", nil
-	whole.Comparisons, whole.Run.Aids = nil, nil
+	whole.Comparisons, whole.Run.Aids, whole.Change = nil, nil, mergeChanges(shards)
 	whole.Workloads, whole.Notes, whole.Profiles, whole.Explanations, whole.Advice = nil, nil, nil, nil, nil
 	owners := map[string]int{}
 	for _, shard := range shards {

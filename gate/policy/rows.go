@@ -53,6 +53,7 @@ func (s subject) rows() []*row {
 			r.Status, r.Reason = report.StatusUnavailable, "it has negative values, which give no ratio"
 			r.Ratio, r.Interval, r.evidence = nil, nil, evidence{}
 		}
+		s.settleUntouched(r, runnable)
 		idle := r.evidence.empty() || metric == report.MetricGCTime && *r.BaselineValue == 0 && *r.CandidateValue == 0
 		if r.wanted || !idle || len(rows) == 0 && !w.Incidental {
 			rows = append(rows, r)

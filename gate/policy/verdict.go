@@ -57,7 +57,7 @@ func setVerdicts(r *report.Report) {
 		t.add(c)
 		// That the package loads as quickly as before does not make up for workloads that were not compared.
 		aside := hasWork && c.DefaultLimit && workloads[c.WorkloadID].Kind == report.KindLatency
-		if !aside || c.Status != report.StatusUnchanged && c.Status != report.StatusImproved {
+		if !aside || !c.Status.Steady() && c.Status != report.StatusImproved {
 			run.add(c)
 		}
 		tallies[c.WorkloadID] = t
@@ -69,6 +69,9 @@ func setVerdicts(r *report.Report) {
 		// A run that ended before it had workloads gave a reason of its own.
 		if len(r.Workloads) > 0 || r.Reason == "" {
 			r.Reason = reasonFor(r)
+		}
+		if reason := unmeasuredReason(r); reason != "" && r.ExitCode() == report.ExitOK {
+			r.Verdict, r.Reason = report.VerdictFailed, reason
 		}
 	}
 	candidates := map[string]bool{}
@@ -124,7 +127,7 @@ func workloadVerdicts(w *report.Workload, t tally, candidates map[string]bool) r
 		Performance:  report.OutcomeNotCompared,
 		Availability: report.OutcomeComplete,
 	}
-	if w.Verified && len(w.Rounds) > 0 {
+	if w.Verified && (len(w.Rounds) > 0 || w.Reach != nil && w.Reach.Glances != nil) {
 		v.Correctness = report.OutcomePassed
 	}
 	for label, problem := range w.Problems {

@@ -40,7 +40,7 @@ func Compare(before, after *Tree) []Edit {
 		case !existed || !exists:
 			file.Action = map[bool]Action{true: Added, false: Removed}[exists]
 		case isProject(name) && withoutVersion(before.texts[name]) == withoutVersion(after.texts[name]):
-			file.Kind, file.Names = KindVersion, []string{"PACKAGE_VERSION", "pkgversion"}
+			file.Kind, file.Names = KindVersion, versionNames
 			file.Wide = after.mentions("Project.toml")
 		}
 		edits = append(edits, file)
@@ -135,6 +135,7 @@ func (j judge) edit(p placed, action Action) Edit {
 		if action != Edited {
 			// Code that is not the package's may call a function that is not the package's.
 			e.Wide = e.Wide || p.Qualified || j.imported[p.Name] || !plainFunction.MatchString(p.Name)
+			e.Wide = e.Wide || p.Name == "__init__"
 			e.Names = []string{p.Name}
 		}
 	default:

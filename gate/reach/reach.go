@@ -18,10 +18,11 @@ type Reach struct {
 	Unknown string `json:"unknown,omitempty"`
 	// Functions names those with a method that it or its set-up may run, inline or infer.
 	Functions []string `json:"functions,omitempty"`
-	// Loading names those that may have run while the package and the suite were loading.
-	Loading []string `json:"loading,omitempty"`
 	// Names are all that this code mentions. A new method of one of them may alter dispatch.
 	Names []string `json:"names,omitempty"`
+	// Loading and LoadingNames are the same for the code that may have run while the package and the suite loaded.
+	Loading      []string `json:"loading,omitempty"`
+	LoadingNames []string `json:"loading_names,omitempty"`
 	// Measured holds the first lines of the methods that Julia compiled for its timed part.
 	Measured []report.Location `json:"measured,omitempty"`
 }
@@ -32,14 +33,14 @@ func (r *Reach) Touched(edits []Edit) string {
 	var doubt string
 	for _, e := range edits {
 		switch {
-		case e.Kind == KindMethod && has(r.Functions, e.Name):
+		case r.runs(e):
 			return "it reaches " + e.String()
 		case doubt != "":
 		case e.Wide:
 			doubt = "any workload may depend on " + e.String()
 		case e.Kind == KindMethod && has(r.Loading, e.Name):
 			doubt = "loading may run " + e.String()
-		case slices.ContainsFunc(e.Names, func(name string) bool { return has(r.Names, name) }):
+		case slices.ContainsFunc(e.Names, r.mentions):
 			doubt = "it may depend on " + e.String()
 		}
 	}
@@ -48,6 +49,13 @@ func (r *Reach) Touched(edits []Edit) string {
 	}
 	return doubt
 }
+
+// Runs reports whether the workload itself reaches one of the edited methods.
+func (r *Reach) Runs(edits []Edit) bool { return slices.ContainsFunc(edits, r.runs) }
+
+func (r *Reach) runs(e Edit) bool { return e.Kind == KindMethod && has(r.Functions, e.Name) }
+
+func (r *Reach) mentions(name string) bool { return has(r.Names, name) || has(r.LoadingNames, name) }
 
 // Measures reports whether the workload's timed part reaches the method that an edit wrote.
 // It must be asked of the reach on the later side.
@@ -80,6 +88,8 @@ const (
 	KindFile Kind = "file"
 	// KindVersion is the package's own version number.
 	KindVersion Kind = "version"
+	// KindEnvironment is Julia, a dependency or a preference.
+	KindEnvironment Kind = "environment"
 )
 
 // Action is what a change did to a definition or a file.
@@ -115,10 +125,29 @@ func (e Edit) String() string {
 	case e.Kind == KindFile:
 		return fmt.Sprintf("the %s file %s", e.Action, e.File)
 	case e.Kind == KindVersion:
-		return "the version in " + e.File
+		return "the package's version"
+	case e.Kind == KindEnvironment:
+		return "the difference in " + e.Name
 	case e.Name == "":
 		return fmt.Sprintf("the %s statement at %s:%d", e.Action, e.File, e.Line)
 	default:
 		return fmt.Sprintf("the %s %s %s at %s:%d", e.Action, e.Kind, e.Name, e.File, e.Line)
 	}
+}
+
+// EditedFunctions groups the methods that were edited or added. measured says which of the edits a workload measures.
+func EditedFunctions(edits []Edit, measured []bool) []report.EditedFunction {
+	functions, places := []report.EditedFunction{}, map[string]int{}
+	for i, e := range edits {
+		if e.Kind != KindMethod || e.Action != Edited && e.Action != Added {
+			continue
+		}
+		f := report.EditedFunction{Name: e.Name, Location: e.Location, Measured: measured[i]}
+		if at, known := places[e.Name]; !known {
+			places[e.Name], functions = len(functions), append(functions, f)
+		} else if functions[at].Measured && !f.Measured {
+			functions[at] = f
+		}
+	}
+	return functions
 }

@@ -46,6 +46,9 @@ func Bundle(dir string, flags *config.Settings) (*report.Report, error) {
 
 // amend puts the flags' policy over the report's own, and reports whether that changed it.
 func amend(r *report.Report, flags *config.Settings) (changed bool) {
+	if flags.Source("require-measured") != config.SourceDefault && flags.RequireMeasured != r.Policy.RequireMeasured {
+		r.Policy.RequireMeasured, changed = flags.RequireMeasured, true
+	}
 	// Strictness decides between accepted and inconclusive, besides the exit status.
 	if flags.Source("strict") != config.SourceDefault && flags.Strict != r.Policy.Strict {
 		r.Policy.Strict, changed = flags.Strict, true

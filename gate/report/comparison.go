@@ -9,6 +9,7 @@ const (
 	StatusSuspected    Status = "suspected"
 	StatusImproved     Status = "improved"
 	StatusUnchanged    Status = "unchanged"
+	StatusUntouched    Status = "untouched"
 	StatusInconclusive Status = "inconclusive"
 	StatusAdded        Status = "added"
 	StatusRemoved      Status = "removed"
@@ -67,6 +68,9 @@ func (c *Comparison) Rejects() bool {
 // Slower reports whether the status is a regression, or a gross slowdown that time did not allow to confirm.
 func (s Status) Slower() bool { return s == StatusRegressed || s == StatusSuspected }
 
+// Steady reports whether the status is settled, and no change.
+func (s Status) Steady() bool { return s == StatusUnchanged || s == StatusUntouched }
+
 // Counts says how many workloads have each status. A workload counts once,
 // under the worst status of its gated rows, or of its added, removed or
 // unavailable row when none is gated.
@@ -96,6 +100,8 @@ func (s Status) Severity() int {
 		return 2
 	case StatusAdded:
 		return 1
+	case StatusUntouched:
+		return -1
 	default:
 		return 0
 	}

@@ -10,6 +10,8 @@ type Plan struct {
 	Pairings  []Pairing  `json:"pairings"`
 	Policy    Policy     `json:"policy"`
 	Workloads []Workload `json:"workloads"`
+	// Change is set when the workloads were traced.
+	Change *Change `json:"change,omitempty"`
 	// Gates lists, by workload ID, the limit of each metric that would be gated.
 	Gates map[string]map[Metric]float64 `json:"gates"`
 	// Ceilings lists, by workload ID, the ceilings of those that would have any.

@@ -12,12 +12,19 @@ type Policy struct {
 	Rules []Rule `json:"rules,omitempty"`
 	// Strict makes an inconclusive run exit 1.
 	Strict bool `json:"strict,omitempty"`
+	// Full has every workload measured, also where the change does not touch it.
+	Full bool `json:"full,omitempty"`
+	// RequireMeasured fails a run in which no workload measures an edited function.
+	RequireMeasured bool `json:"require_measured,omitempty"`
 	// MinWorkers is the fewest workers a side that every gated row gets.
 	MinWorkers int          `json:"min_workers,omitempty"`
 	Accepted   []Acceptance `json:"accepted,omitempty"`
 	// Rough asks only for enough evidence to tell where a search should look. Such a run is never saved.
 	Rough bool `json:"-"`
 }
+
+// Skips reports whether a workload that the change does not touch is spared its rounds.
+func (p Policy) Skips() bool { return !p.Full && p.MinWorkers == 0 }
 
 // Selector picks workloads. An empty field matches all of them.
 type Selector struct {

@@ -23,6 +23,8 @@ type Report struct {
 	Package string `json:"package"`
 	// Comparisons are ordered worst first.
 	Comparisons []Comparison `json:"comparisons"`
+	// Change says how much of it was measured; nil when the edits are not known.
+	Change *Change `json:"change,omitempty"`
 	// Notes are facts about the whole run that a reader should know.
 	Notes []string `json:"notes,omitempty"`
 

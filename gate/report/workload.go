@@ -58,6 +58,8 @@ type Workload struct {
 
 	// Problems says, by target label, why a target has no evidence.
 	Problems map[string]Problem `json:"problems,omitempty"`
+	// Reach is nil for a workload that was not traced on both sides of any comparison.
+	Reach *Reach `json:"reach,omitempty"`
 	// Verified is true when the workload checks its own answer.
 	Verified bool    `json:"verified,omitempty"`
 	Rounds   []Round `json:"rounds,omitempty"`
@@ -78,7 +80,7 @@ type Declaration struct {
 func (w *Workload) Threaded() Workload {
 	twin := *w
 	twin.ID, twin.Name = w.ID+" threaded", w.Name+"/threaded"
-	twin.Notes, twin.Problems = slices.Clone(w.Notes), maps.Clone(w.Problems)
+	twin.Notes, twin.Problems, twin.Reach = slices.Clone(w.Notes), maps.Clone(w.Problems), nil
 	return twin
 }
 

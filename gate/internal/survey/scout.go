@@ -13,6 +13,7 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/internal/prepare"
 	"github.com/perfgate-jl/perfgate/gate/measure"
+	"github.com/perfgate-jl/perfgate/gate/reach"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/suite"
 	"github.com/perfgate-jl/perfgate/gate/worker"
@@ -45,6 +46,11 @@ type scout struct {
 	imageFailed bool
 
 	session *suite.Session
+	// tracing is nil for a scout that traces nothing, and graph while its session has none.
+	tracing *tracing
+	graph   *reach.Graph
+	// waiting is true when its session has tried the workloads, and is kept until the other scouts have.
+	waiting bool
 }
 
 func (p *Plan) newScout(s *prepare.Suite, site worker.Site, group string) *scout {
@@ -64,6 +70,11 @@ func (sc *scout) task(id string) *suite.Task { return sc.tasks[cmp.Or(sc.success
 
 func (sc *scout) run(ctx context.Context) (err error) {
 	defer sc.announce()
+	editsRead := func() {}
+	if sc.leads && sc.tracing != nil {
+		editsRead = sync.OnceFunc(func() { close(sc.tracing.read) })
+		defer editsRead()
+	}
 	if sc.problem != nil {
 		return nil
 	}
@@ -71,7 +82,11 @@ func (sc *scout) run(ctx context.Context) (err error) {
 	if err := sc.open(ctx); err != nil {
 		return err
 	}
-	defer func() { sc.session.Close() }()
+	defer func() {
+		if !sc.waiting {
+			sc.session.Close()
+		}
+	}()
 	sc.problem, err = report.AsProblem(sc.load(ctx, started), report.StepSuite)
 	if err == nil && (sc.problem != nil || sc.partial) && sc.session.Alive() {
 		err = sc.findLacking(ctx)
@@ -79,7 +94,19 @@ func (sc *scout) run(ctx context.Context) (err error) {
 	if err != nil || sc.problem != nil || !sc.plan.tries() || !sc.plan.prepared.Lineup.Compares(sc.host.Label(), false) {
 		return err
 	}
+	if sc.leads && sc.tracing != nil {
+		sc.plan.tolerate(ctx, sc.tracing.readEdits(ctx, sc))
+	}
+	editsRead()
 	return sc.findPaces(ctx)
+}
+
+// release ends the scout's part in tracing. If it runs again, it traces nothing.
+func (sc *scout) release() {
+	if sc.waiting {
+		sc.session.Close()
+	}
+	sc.tracing, sc.waiting = nil, false
 }
 
 // open starts a worker in place of any before it.
@@ -95,7 +122,7 @@ func (sc *scout) open(ctx context.Context) error {
 	if sc.session != nil {
 		sc.session.Close()
 	}
-	sc.session = session
+	sc.session, sc.graph = session, nil
 	return nil
 }
 
@@ -179,6 +206,8 @@ func (sc *scout) findPaces(ctx context.Context) error {
 		return nil
 	}
 	first := sc.session
+	sc.startGraph(ctx, ids)
+	ids = sc.touchedFirst(ids)
 	if err := sc.try(ctx, ids); err != nil {
 		return err
 	}
@@ -187,11 +216,37 @@ func (sc *scout) findPaces(ctx context.Context) error {
 		if err := sc.open(ctx); err != nil {
 			return err
 		}
-		if err := sc.try(ctx, slices.DeleteFunc(ids, func(id string) bool { return sc.host.Evals(id) == 0 })); err != nil {
+		ids = slices.DeleteFunc(ids, func(id string) bool { return sc.host.Evals(id) == 0 })
+		sc.startGraph(ctx, ids)
+		if err := sc.try(ctx, ids); err != nil {
 			return err
 		}
 	}
-	loaded, err := sc.session.Load(ctx)
+	sc.trace(ctx, func(g *reach.Graph) error { return g.Finish(ctx) })
+	if sc.waiting = sc.tracing != nil && sc.tracing.compares; sc.waiting {
+		return nil
+	}
+	return sc.saveImage(ctx, nil)
+}
+
+// saveImage saves the code that the scout compiled, except for the workloads that are spared.
+func (sc *scout) saveImage(ctx context.Context, spared []string) error {
+	ids := slices.DeleteFunc(slices.Collect(maps.Keys(sc.host.Tasks)), func(id string) bool { return sc.host.Evals(id) == 0 })
+	if sc.plan.onlyTraces || len(spared) > 0 && len(spared) == len(ids) {
+		return nil
+	}
+	var err error
+	if sc.graph != nil && len(spared) > 0 {
+		known := make([]string, len(spared))
+		for i, id := range spared {
+			known[i] = cmp.Or(sc.successors[id], id)
+		}
+		err = sc.graph.LeaveOut(ctx, known)
+	}
+	var loaded worker.Loaded
+	if err == nil {
+		loaded, err = sc.session.Load(ctx)
+	}
 	if err == nil {
 		sc.host.Holds(loaded)
 		sc.host.Site.Image, err = sc.session.BuildImage(ctx)
@@ -222,6 +277,7 @@ func (sc *scout) try(ctx context.Context, ids []string) error {
 		if err := sc.plan.meter.Scout(ctx, sc.host, sc.session, id, sc.plan.prepared.Seed); err != nil {
 			return err
 		}
+		sc.trace(ctx, func(g *reach.Graph) error { return g.Ran(ctx, sc.host.Tasks[id].ID) })
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/internal/prepare"
 	"github.com/perfgate-jl/perfgate/gate/measure"
+	"github.com/perfgate-jl/perfgate/gate/reach"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/suite"
 )
@@ -24,6 +25,10 @@ type Plan struct {
 	Policy report.Policy
 	// Shard is nil for a whole run.
 	Shard *report.Shard
+	// Edits lead from the gating baseline to the leading candidate, and Change
+	// says which of them the workloads measure. It is nil when they are not known.
+	Edits  []reach.Edit
+	Change *report.Change
 
 	prepared *prepare.Prepared
 	meter    *measure.Meter
@@ -35,24 +40,40 @@ type Plan struct {
 	declaredBy map[*measure.Host]*prepare.Suite
 	// consulted marks the failures for which a target's own suite has been looked at.
 	consulted map[failure]bool
+
+	// onlyTraces is true when nothing will be measured.
+	onlyTraces bool
+	// reaches and tracers give, by workload ID, what the change touches and the leading scout that traced it.
+	reaches map[string]*report.Reach
+	tracers map[string]*scout
+	// measured marks the Edits that a workload measures.
+	measured []bool
 }
 
 // List loads every suite on every target, and runs no workload.
 func List(ctx context.Context, prepared *prepare.Prepared, meter *measure.Meter) (*Plan, error) {
-	return survey(ctx, prepared, meter, time.Time{})
+	return survey(ctx, prepared, meter, time.Time{}, false)
 }
 
 // Scout is [List], and also runs each workload until its pace is known. The context ends with the budget.
 func Scout(ctx context.Context, prepared *prepare.Prepared, meter *measure.Meter) (*Plan, error) {
 	// Trying every workload must leave time to measure some.
-	return survey(ctx, prepared, meter, time.Now().Add(measure.Remaining(ctx)*2/5))
+	return survey(ctx, prepared, meter, time.Now().Add(measure.Remaining(ctx)*2/5), false)
 }
 
-func survey(ctx context.Context, prepared *prepare.Prepared, meter *measure.Meter, until time.Time) (*Plan, error) {
+// Trace is [Scout] for a plan that is only to say what the change touches.
+func Trace(ctx context.Context, prepared *prepare.Prepared, meter *measure.Meter) (*Plan, error) {
+	return survey(ctx, prepared, meter, time.Now().Add(measure.Remaining(ctx)*4/5), true)
+}
+
+func survey(
+	ctx context.Context, prepared *prepare.Prepared, meter *measure.Meter, until time.Time, onlyTraces bool,
+) (*Plan, error) {
 	p := &Plan{
 		Policy: prepared.Settings.Policy(), prepared: prepared, meter: meter, scoutUntil: until,
 		suites: map[string]*prepare.Suite{}, declaredBy: map[*measure.Host]*prepare.Suite{},
-		consulted: map[failure]bool{},
+		consulted: map[failure]bool{}, onlyTraces: onlyTraces,
+		reaches: map[string]*report.Reach{}, tracers: map[string]*scout{},
 	}
 	// When the budget ends, the plan still says what there was to measure.
 	fatal := func(err error) bool { return err != nil && !measure.OutOfBudget(ctx) }
@@ -79,6 +100,7 @@ func survey(ctx context.Context, prepared *prepare.Prepared, meter *measure.Mete
 	if err := p.tabulate(surveyed, former); err != nil {
 		return nil, err
 	}
+	p.describeChange()
 	if err := p.UseOwnVersions(ctx, p.Workloads); fatal(err) {
 		return nil, err
 	}
@@ -105,7 +127,7 @@ func (p *Plan) scoutSuite(ctx context.Context, s *prepare.Suite) (all scouts, er
 	for again := true; again && err == nil; {
 		p.boundGuess(ctx, s)
 		all = p.newScouts(s)
-		if err = p.together(ctx, all); err == nil {
+		if err = p.traceTogether(ctx, all); err == nil {
 			again, err = p.prepared.Supply(ctx, s, all[0].lacking)
 		}
 	}
@@ -158,11 +180,38 @@ func (p *Plan) newScouts(s *prepare.Suite) scouts {
 }
 
 // together runs scouts side by side.
-func (p *Plan) together(ctx context.Context, all scouts) error {
+func (p *Plan) together(ctx context.Context, all scouts) error { return all.each(ctx, (*scout).run) }
+
+// traceTogether is [Plan.together], and finds what the change touches before the scouts end.
+func (p *Plan) traceTogether(ctx context.Context, all scouts) error {
+	if !p.tries() {
+		return p.together(ctx, all)
+	}
+	t := p.newTracing(all)
+	for _, sc := range all {
+		sc.tracing = t
+		defer sc.release()
+	}
+	if err := p.together(ctx, all); err != nil {
+		return err
+	}
+	spared, err := p.compareReach(ctx, t)
+	if err != nil {
+		return err
+	}
+	return all.each(ctx, func(sc *scout, ctx context.Context) error {
+		if !sc.waiting {
+			return nil
+		}
+		return sc.saveImage(ctx, spared)
+	})
+}
+
+func (all scouts) each(ctx context.Context, do func(*scout, context.Context) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(max(runtime.GOMAXPROCS(0)/all[0].host.Site.Threads, 1))
 	for _, sc := range all {
-		group.Go(func() error { return sc.run(ctx) })
+		group.Go(func() error { return do(sc, ctx) })
 	}
 	return group.Wait()
 }

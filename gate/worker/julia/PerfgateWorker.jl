@@ -21,6 +21,8 @@ include("scenarios.jl")
 include("features.jl")
 include("testitems.jl")
 include("outline.jl")
+include("graph.jl")
+include("roots.jl")
 
 "Add verbs that few runs need, so that the others do not pay to load them."
 function extend(name::String, source::String)::Reply

@@ -110,11 +110,15 @@ const COMPILED = Ref(Definitions())
 
 identical(a::Vector{Any}, b::Vector{Any})::Bool = length(a) == length(b) && all(i -> a[i] === b[i], eachindex(a))
 
+"Benchmarks that differ only in their interpolated values share one function, as they do in the image."
 function define(deferred::Deferred)
-    recipe = isempty(COMPILED[]) ? nothing : recipe_of(deferred)
-    compiled = recipe === nothing ? nothing : get(COMPILED[], String(take!(recipe.text)), nothing)
+    recipe = recipe_of(deferred)
+    text = recipe === nothing ? "" : String(take!(recipe.text))
+    compiled = get(COMPILED[], text, nothing)
     compiled !== nothing && identical(compiled[1], recipe.globals) && return compiled[2]
-    return getfield(deferred.generate(deferred.arguments...), :samplefunc)
+    made = getfield(deferred.generate(deferred.arguments...), :samplefunc)
+    recipe === nothing || (COMPILED[][text] = (recipe.globals, made))
+    return made
 end
 
 function samplefunc(deferred::Deferred)

@@ -79,7 +79,6 @@ end
 function method_in(@nospecialize(code))::Union{Expr,Nothing}
     code isa Expr || return nothing
     code.head === :macrocall && return method_in(code.args[end])
-    code.head === :function && code.args[1] isa Symbol && return code
     return (code.head === :function || code.head === :(=)) && is_signature(code.args[1]) ? code : nothing
 end
 

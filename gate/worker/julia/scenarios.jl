@@ -46,12 +46,23 @@ function make_scenario(source::String, factory::String, parameters::String)::Cas
     )
 end
 
+"A scenario that is declared and has not run."
+struct Scenario <: Function
+    source::String
+    factory::String
+    parameters::String
+end
+
+(scenario::Scenario)()::Case = make_scenario(scenario.source, scenario.factory, scenario.parameters)
+
+precompile(Tuple{Scenario})
+
 function declare_scenario(id::String, source::String, factory::String, parameters::String, requirements::Vector{String})::Reply
     for name in requirements
         Base.identify_package(name) === nothing && throw(Problem("unavailable", "it requires $name, which its environment lacks"))
     end
     source_module(source)
-    WORKLOADS[id] = () -> make_scenario(source, factory, parameters)
+    WORKLOADS[id] = Scenario(source, factory, parameters)
     return Reply()
 end
 

@@ -29,6 +29,8 @@ type Digest struct {
 	Improved               []Row
 	// UnchangedMemory is apart because there is so much of it.
 	Unchanged, UnchangedMemory []Row
+	// Untouched rows are of the workloads that the change cannot reach, and UntouchedMemory the rest of those.
+	Untouched, UntouchedMemory []Row
 	// Uncompared rows are of workloads that one side lacks or cannot run.
 	Uncompared []Row
 	// Ungated rows count for nothing in the verdict and are still worth a line.
@@ -86,6 +88,10 @@ func (d *Digest) listFor(c Row) *[]Row {
 	case c.Status == report.StatusAdded, c.Status == report.StatusRemoved,
 		c.Status == report.StatusUnavailable && !c.Gated:
 		return &d.Uncompared
+	case c.Status == report.StatusUntouched && Notable(c):
+		return &d.Untouched
+	case c.Status == report.StatusUntouched:
+		return &d.UntouchedMemory
 	case !c.Gated && Notable(c):
 		return &d.Ungated
 	case !c.Gated:
@@ -112,7 +118,7 @@ func (d *Digest) listFor(c Row) *[]Row {
 func Notable(c Row) bool {
 	switch c.Metric {
 	case report.MetricBytes, report.MetricAllocations, report.MetricGCTime, report.MetricCompileTime:
-		return Moved(c) || c.TradeOff || c.Gated && c.Status != report.StatusUnchanged
+		return Moved(c) || c.TradeOff || c.Gated && !c.Status.Steady()
 	default:
 		return true
 	}
@@ -124,7 +130,7 @@ func Moved(c Row) bool { return c.Status.Slower() || c.Status == report.StatusIm
 // Ordered lists every row, the most important first.
 func (d *Digest) Ordered() []Row {
 	return slices.Concat(d.failed, d.Regressed, d.Accepted, d.Unavailable, d.Unsettled, d.Improved,
-		d.Uncompared, d.Unchanged, d.Ungated, d.UnchangedMemory, d.Quiet)
+		d.Uncompared, d.Unchanged, d.Ungated, d.Untouched, d.UnchangedMemory, d.UntouchedMemory, d.Quiet)
 }
 
 // rank orders workloads by the score of their leading metric, highest first.

@@ -1,0 +1,86 @@
+package policy
+
+// A workload that the change cannot reach is settled by one brief timing on each side. That is
+// no measurement of its ratio. It is there to catch a difference that the analysis has missed.
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
+)
+
+// glanceTolerances are the ratios, either way, within which two brief timings agree.
+var glanceTolerances = map[report.Metric]float64{
+	report.MetricTime: 1.2, report.MetricBytes: 1 + DefaultLimit, report.MetricAllocations: 1 + DefaultLimit,
+}
+
+// GlancesAgree reports whether two brief timings are both there, and alike.
+func GlancesAgree(a, b map[report.Metric]float64) bool {
+	for metric, tolerance := range glanceTolerances {
+		x, hasX := a[metric]
+		y, hasY := b[metric]
+		if !hasX || !hasY || max(x, y) > tolerance*min(x, y) {
+			return false
+		}
+	}
+	return true
+}
+
+// Untouched reports whether a workload needs no measuring between two targets.
+func Untouched(p report.Policy, reach *report.Reach, baseline, candidate string) bool {
+	spared := report.Touch{Baseline: baseline, Candidate: candidate, Untouched: true}
+	return p.Skips() && reach != nil && slices.Contains(reach.Pairs, spared) &&
+		GlancesAgree(reach.Glances[baseline], reach.Glances[candidate])
+}
+
+// settleUntouched settles a row with no evidence, if its workload is untouched against each of the baselines.
+func (s subject) settleUntouched(r *row, baselines []string) {
+	reach := r.workload.Reach
+	touched := func(baseline string) bool { return !Untouched(s.report.Policy, reach, baseline, r.Candidate) }
+	if _, glanced := glanceTolerances[r.Metric]; !glanced || !r.evidence.empty() || slices.ContainsFunc(baselines, touched) {
+		return
+	}
+	var bases []float64
+	for _, baseline := range baselines {
+		bases = append(bases, reach.Glances[baseline][r.Metric])
+	}
+	group := evidence{aggregation: s.pairing.Aggregation}
+	base, candidate := group.aggregate(bases), reach.Glances[r.Candidate][r.Metric]
+	// It is no hypothesis either, so it takes no share of the run's chance of a false alarm.
+	r.Status, r.BaselineValue, r.CandidateValue, r.targets = report.StatusUntouched, &base, &candidate, nil
+	if base > 0 {
+		r.Ratio = new(candidate / base)
+	}
+}
+
+// unmeasuredReason says why the edits that were not measured fail the run, and is empty if they do not.
+func unmeasuredReason(r *report.Report) string {
+	// For a shard, the merged run decides this.
+	missed := len(r.Change.Unmeasured())
+	if !r.Policy.RequireMeasured || missed == 0 || r.Run.Shard != nil {
+		return ""
+	}
+	return fmt.Sprintf("require-measured is set, and no workload measures %d of the edited functions", missed)
+}
+
+// mergeChanges counts a function as measured if any shard measured it.
+func mergeChanges(shards []*report.Report) *report.Change {
+	var whole *report.Change
+	for _, shard := range shards {
+		if shard.Change == nil {
+			continue
+		}
+		if whole == nil {
+			whole = new(*shard.Change)
+			whole.Functions, whole.Untraced = slices.Clone(whole.Functions), 0
+		}
+		whole.Untraced += shard.Change.Untraced
+		for i, f := range whole.Functions {
+			if i < len(shard.Change.Functions) && shard.Change.Functions[i].Name == f.Name && !f.Measured {
+				whole.Functions[i] = shard.Change.Functions[i]
+			}
+		}
+	}
+	return whole
+}
