@@ -59,11 +59,12 @@ func calls(names ...string) string {
 }
 
 // settingsFor allows 100%, so that no load on the machine can change a verdict.
+// It has every workload measured, also those that the change does not touch.
 func settingsFor(t *testing.T, repo *testkit.Repo) *config.Settings {
 	t.Helper()
 	s := config.Default()
 	s.Repo, s.Out, s.Julia, s.CacheDir = repo.Dir, t.TempDir(), testkit.Julia(t), testkit.CacheDir(t)
-	s.Explain, s.Seed = false, 1
+	s.Explain, s.Seed, s.Full = false, 1, true
 	s.Rules = []report.Rule{{Limits: map[report.Metric]float64{report.MetricTime: 1}}}
 	return s
 }

@@ -39,9 +39,12 @@ func (s *site) path(parts ...string) string {
 	return filepath.Join(append([]string{s.dir}, parts...)...)
 }
 
+// command measures in full, since noise and faults can only be studied in workloads that run.
+// A later --no-full overrides that.
 func (s *site) command(repo, candidate string, flags ...string) *exec.Cmd {
 	return exec.Command(s.perfgate, append([]string{
 		"run", "--repo", repo, "--baseline", "base", "--candidate", candidate, "--out", s.path("report"), "--cache-dir", s.path("cache"),
+		"--full",
 	}, flags...)...)
 }
 
