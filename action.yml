@@ -54,6 +54,8 @@ inputs:
     description: "The Julia executable for the baselines, to compare versions of Julia."
   ignore:
     description: "Paths whose change alone needs no measuring. Default: **/*.md, docs/**."
+  derive:
+    description: "Run the tests and measure their calls: of the edited code that no workload reaches (gaps), of all code, or off. Default: gaps."
   only:
     description: "Measure only the workloads whose name matches."
   selection:
@@ -240,6 +242,7 @@ runs:
         INPUT_ONLY: ${{ inputs.only }}
         INPUT_SELECTION: ${{ inputs.selection }}
         INPUT_TAGS: ${{ inputs.tags }}
+        INPUT_DERIVE: ${{ inputs.derive }}
         INPUT_EXCLUDE-TAGS: ${{ inputs.exclude-tags }}
         INPUT_SCRIPT: ${{ inputs.script }}
         INPUT_SUITE: ${{ inputs.suite }}

@@ -4,16 +4,17 @@ import (
 	"context"
 
 	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/derive"
 	"github.com/perfgate-jl/perfgate/gate/diagnose"
 	"github.com/perfgate-jl/perfgate/gate/diagnose/discover"
 	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
+	"github.com/perfgate-jl/perfgate/gate/internal/survey"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/suite"
 	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
-// Discover lists the working tree's workloads and proposes more. It makes no
-// environment and runs none of the package's code.
+// Discover lists the working tree's workloads. It makes no environment and runs none of the package's code.
 func Discover(ctx context.Context, settings *config.Settings) (*saved.Discovery, error) {
 	settings.Candidate = nil
 	rec := newRecord(settings, nil)
@@ -47,6 +48,18 @@ func Discover(ctx context.Context, settings *config.Settings) (*saved.Discovery,
 	}
 	d.Root, d.Package = settings.Repo, site.Env.Package
 	return d, nil
+}
+
+// WriteCalls runs the working tree's tests, and returns the best of their calls as a suite.
+func WriteCalls(ctx context.Context, settings *config.Settings) (*derive.Suite, error) {
+	settings.Candidate = nil
+	rec := newRecord(settings, nil)
+	defer rec.close()
+	prepared, err := getReady(ctx, rec, resolveOne)
+	if err != nil {
+		return nil, err
+	}
+	return survey.WriteCalls(ctx, prepared, budget(prepared))
 }
 
 // Tools says which collectors and analyzers the package can use here.

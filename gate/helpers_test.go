@@ -65,6 +65,7 @@ func settingsFor(t *testing.T, repo *testkit.Repo) *config.Settings {
 	s := config.Default()
 	s.Repo, s.Out, s.Julia, s.CacheDir = repo.Dir, t.TempDir(), testkit.Julia(t), testkit.CacheDir(t)
 	s.Explain, s.Seed, s.Full = false, 1, true
+	s.Derive = config.DeriveOff
 	s.Rules = []report.Rule{{Limits: map[report.Metric]float64{report.MetricTime: 1}}}
 	return s
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/derive"
 	"github.com/perfgate-jl/perfgate/gate/internal/lineup"
 	"github.com/perfgate-jl/perfgate/gate/internal/prepare"
 	"github.com/perfgate-jl/perfgate/gate/internal/survey"
@@ -33,6 +34,10 @@ func Shell(
 	ctx context.Context, settings *config.Settings, progress func(report.Progress), side, name string,
 	open func(worker.Site, worker.Shell) error,
 ) error {
+	if strings.HasPrefix(name, derive.Prefix) {
+		// Such a workload is recorded only when it is asked for.
+		settings.Only = []string{name}
+	}
 	rec := newRecord(settings, progress)
 	defer rec.close()
 	var label string

@@ -27,6 +27,14 @@ func findingText(f digest.Finding, v voice) string {
 	return text
 }
 
+// detailTexts are the lines below a finding: the call that it measures, if it is derived, and its culprits.
+func detailTexts(d *digest.Digest, f digest.Finding, v voice, place func(report.Location) string) (texts []string) {
+	if call := callText(d, f.Rows[0], v, place); call != "" {
+		texts = append(texts, call)
+	}
+	return append(texts, culpritTexts(f, v, place)...)
+}
+
 // culpritTexts says what part of a finding each of its first culprits accounts for.
 func culpritTexts(f digest.Finding, v voice, place func(report.Location) string) (texts []string) {
 	e := f.Explanation
@@ -97,8 +105,8 @@ func causeSection(d *digest.Digest, noun string, keep int, rows []digest.Row) *s
 		}
 		for _, f := range cause.Findings[:min(len(cause.Findings), maxFindings)] {
 			text += "- " + findingText(f, markdownVoice) + ".\n"
-			for _, culprit := range culpritTexts(f, markdownVoice, place) {
-				text += "  - " + culprit + ".\n"
+			for _, detail := range detailTexts(d, f, markdownVoice, place) {
+				text += "  - " + detail + ".\n"
 			}
 		}
 		if more := len(cause.Findings) - maxFindings; more > 0 {
@@ -121,8 +129,8 @@ func (s *screen) causes(d *digest.Digest, level string, rows []digest.Row) {
 		s.line("")
 		for _, f := range cause.Findings {
 			s.finding(d.Blame(f), level, findingText(f, plainVoice))
-			for _, culprit := range culpritTexts(f, plainVoice, place) {
-				s.line("    " + culprit)
+			for _, detail := range detailTexts(d, f, plainVoice, place) {
+				s.line("    " + detail)
 			}
 		}
 		if cause.Culprit == nil {

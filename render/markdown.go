@@ -163,7 +163,7 @@ func plotSection(d *digest.Digest, options CommentOptions) *section {
 	}
 	s := paragraph("chart", keepPlot, strings.Join(pictures, "\n"))
 	if len(pictures) == 0 {
-		s = paragraph("chart", keepPlot, mermaidChart(d))
+		s = paragraph("chart", keepPlot, growthChart(d)+mermaidChart(d))
 	}
 	if len(d.Regressed)+len(d.Accepted) == 0 {
 		return folded("Chart", s)

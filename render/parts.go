@@ -85,12 +85,17 @@ type Pictures struct {
 	Mark func(*report.Comparison) string
 	// Versions is a whole figure, or empty for a run of two targets.
 	Versions string
+	// Growth is another, or empty when no regression grows faster than it did.
+	Growth string
 }
 
 // PicturesOf draws what [Plots] does, in parts.
 func PicturesOf(d *digest.Digest) Pictures {
 	axis := changesAxis(slices.Concat(d.Regressed, d.Accepted, d.Unsettled, d.Improved, d.Unchanged))
 	p := Pictures{Axis: axis.labels(pageTheme, 0.17), Mark: func(c digest.Row) string { return axis.mark(pageTheme, c) }}
+	for _, f := range growthFigure(d) {
+		p.Growth = f.svg(pageTheme)
+	}
 	for _, f := range versionsFigure(d) {
 		p.Versions = f.svg(pageTheme)
 	}

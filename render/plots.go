@@ -43,7 +43,7 @@ type figure struct {
 func Plots(r *report.Report) []Plot {
 	d := digest.Of(r)
 	var plots []Plot
-	for _, f := range slices.Concat(changesFigure(d), versionsFigure(d)) {
+	for _, f := range slices.Concat(changesFigure(d), growthFigure(d), versionsFigure(d)) {
 		plots = append(plots,
 			Plot{f.name, f.title, false, []byte(f.svg(lightTheme))}, Plot{f.name, f.title, true, []byte(f.svg(darkTheme))})
 	}

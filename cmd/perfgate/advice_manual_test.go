@@ -94,10 +94,9 @@ func TestTheManualOfInvestigations(t *testing.T) {
 	wantAdvisor(t, page.next(), 0, "parse/floats: The code reads a global")
 	wantAdvisor(t, page.next(), 0, `"inference.untyped_global"`, `"evidence.analyzer"`)
 	wantAdvisor(t, page.next(), 0, "budget_exhausted", "experiment-2 allocations parse/floats complete")
-	wantAdvisor(t, page.next(), 0, "1 declared workload, 3 proposals")
+	wantAdvisor(t, page.next(), 0, "1 declared workload")
 	wantAdvisor(t, page.next(), 0, "Nothing changed")
-	wantAdvisor(t, page.next(), 0, `factory = "case_runtests_3"`)
-	wantGitStatus(t, repo, "?? perf/case_runtests_3.jl")
+	wantGitStatus(t, repo, "")
 }
 
 // ollamaAt serves one model, which explains the first finding and chooses no experiment.

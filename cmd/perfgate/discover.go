@@ -2,31 +2,35 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/perfgate-jl/perfgate/gate"
 	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/derive"
 	"github.com/perfgate-jl/perfgate/gate/diagnose/discover"
 	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
-	"github.com/perfgate-jl/perfgate/gate/suite"
+	"github.com/perfgate-jl/perfgate/gate/scaffold"
 	"github.com/perfgate-jl/perfgate/render/diagnosis"
 )
 
 type discoverVerb struct {
 	config.Common
+	config.Deriving
 	Previous string `placeholder:"FILE" help:"An earlier discovery.json, or its folder, to show what changed since."`
-	Skeleton string `placeholder:"PROPOSAL" help:"Write the start of a scenario for this proposal into perf/."`
 	JSON     bool   `help:"Print JSON."`
 }
 
 func (*discoverVerb) Help() string {
-	return `Examples:
+	return `It runs the tests, and writes the best of their calls into perf/ as scenarios. ` +
+		`It changes no file that exists. ` +
+		`With --derive off it only lists the declared workloads, and runs none of the code.
+
+Examples:
 
   perfgate discover
   perfgate discover --previous perfgate-report
-  perfgate discover --skeleton test/runtests.jl/test-3`
+  perfgate discover --derive off`
 }
 
 func (v *discoverVerb) Run(ctx context.Context, c *console) error {
@@ -43,23 +47,25 @@ func (v *discoverVerb) Run(ctx context.Context, c *console) error {
 			return err
 		}
 	}
-	var d *saved.Discovery
+	var written *derive.Suite
 	err = c.deliverView(settings.Out, saved.DiscoveryFile, v.JSON, func() (any, *diagnosis.View, error) {
-		if d, err = gate.Discover(ctx, settings); err != nil {
+		d, err := gate.Discover(ctx, settings)
+		if err != nil {
 			return nil, nil, err
+		}
+		if settings.Derive != config.DeriveOff && derive.HasTests(settings.Repo) {
+			if written, err = gate.WriteCalls(ctx, settings); err != nil {
+				return nil, nil, err
+			}
+			discover.Propose(d, written)
 		}
 		if earlier != nil {
 			d.Changes = discover.Changes(earlier, d)
 		}
 		return d, diagnosis.OfDiscovery(d), nil
 	})
-	if err != nil || v.Skeleton == "" {
+	if err != nil || written == nil {
 		return err
 	}
-	file, table, err := discover.WriteSkeleton(d, v.Skeleton)
-	if err == nil {
-		fmt.Fprintf(c.Stderr, "\nWrote %s. Fill in its inputs and its check of the result, then add this to %s:\n\n%s",
-			file, suite.CatalogFile, table)
-	}
-	return err
+	return scaffold.WriteSuite(settings.Repo, written, c.Stderr)
 }

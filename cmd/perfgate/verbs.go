@@ -28,7 +28,7 @@ var verbs = []verb{
 	{"complete", "Print the words that can end a command line.", fresh[completeVerb], hidden},
 	{"completion", "Print the completion script for a shell.", fresh[completionVerb], nil},
 	{"diagnose", "Run analyzers on the workloads of one revision.", fresh[diagnoseVerb], nil},
-	{"discover", "List the workloads and propose more from the tests, running none of the code.",
+	{"discover", "List the workloads, and write more from the calls in the tests.",
 		fresh[discoverVerb], nil},
 	{"investigate", "Run a bounded series of experiments, and advise on them.", fresh[investigateVerb], nil},
 	{"merge", "Join the shards of a run into one report.", fresh[mergeVerb], nil},

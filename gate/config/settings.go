@@ -95,6 +95,7 @@ type Revisions struct {
 
 // Selecting are the flags that choose the workloads.
 type Selecting struct {
+	Deriving
 	Only        []string `name:"only" setting:"" sep:"none" placeholder:"GLOB" example:"parse/*" help:"Measure only the workloads whose name matches."`
 	Selection   string   `name:"selection" setting:"path" placeholder:"FILE" example:"perf/selection.json" help:"A selection of workloads and targets, as report.html saves it."`
 	Tags        []string `name:"tags" setting:"repeat,commas" placeholder:"TAG" example:"perf" help:"Measure only the workloads that have one of these tags."`
@@ -104,6 +105,17 @@ type Selecting struct {
 	Factory     string   `name:"factory" setting:"repeat" placeholder:"NAME" example:"build_suite" help:"The function that builds the feature suite."`
 	Shard       Shard    `name:"shard" setting:"local" placeholder:"I/N" help:"Measure part I of N of the workloads, for perfgate merge to join."`
 }
+
+// Deriving is the flag that has the tests run for their calls.
+type Deriving struct {
+	Derive string `name:"derive" setting:"repeat" choices:"gaps,all,off" default:"gaps" placeholder:"WHAT" help:"Run the tests and measure their calls: of the edited code that no workload reaches (gaps), of all code, or off."`
+}
+
+// The values of Derive besides its default.
+const (
+	DeriveAll = "all"
+	DeriveOff = "off"
+)
 
 // Judging are the flags that set the policy. Limit and Ceiling hold only what
 // flags or inputs gave; the file's are in [Settings.Rules].

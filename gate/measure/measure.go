@@ -5,6 +5,7 @@ package measure
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -44,6 +45,10 @@ func (Julia) Start(ctx context.Context, site worker.Site, seed uint32) (Worker, 
 	session, err := suite.Open(ctx, site, seed)
 	if err != nil {
 		return nil, err
+	}
+	if err := session.OnlyMeasure(ctx); err != nil {
+		session.Close()
+		return nil, fmt.Errorf("a worker could not start: %s", err.Error())
 	}
 	return session, nil
 }

@@ -130,6 +130,9 @@ func (s subject) candidateEnding() ending {
 		return vanished
 	case e == broken && p.Cause == report.CauseTimeout && !s.hung(p):
 		return unknown
+	case e == broken && p.Cause != report.CauseTimeout && s.terms.workload.Kind == report.KindDerived:
+		// Nobody promised that a test's call can be repeated. Whether it is right is for the tests to say.
+		return skipped
 	default:
 		return e
 	}

@@ -36,6 +36,8 @@ type Workload struct {
 	Key      string    `json:"key,omitempty"`
 	Tags     []string  `json:"tags,omitempty"`
 	Location *Location `json:"location,omitempty"`
+	// Call is set for a derived workload, whose Location is in the tests.
+	Call *Call `json:"call,omitempty"`
 	// Tolerances are relative limits that the workload's own declaration sets.
 	Tolerances map[Metric]float64 `json:"tolerances,omitempty"`
 	// Former is its declaration on the baseline, where that has other tolerances.

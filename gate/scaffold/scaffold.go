@@ -74,9 +74,6 @@ func Init(options Options, log io.Writer) error {
 	wrote := w.fill(workflow+".yml", "pull-request.yml")
 	wrote = w.fill(workflow+"-comment.yml", "fork-comment.yml") || wrote
 	w.create(path.Join(p.Subdir, config.FileName), config.Sample())
-	if !p.hasWorkloads() && w.fill(path.Join(p.Subdir, "perf/starter.jl"), "starter.jl") {
-		w.fill(path.Join(p.Subdir, "perf/scenarios.toml"), "scenarios.toml")
-	}
 	if options.VSCode {
 		w.addTasks()
 	}

@@ -15,8 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/perfgate-jl/perfgate/gate"
-	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/derive"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/scaffold"
 	"github.com/perfgate-jl/perfgate/gate/testkit"
@@ -120,7 +119,7 @@ func manualsWorkflows(t *testing.T) (workflows []string) {
 
 func TestNothingIsOverwritten(t *testing.T) {
 	mine := map[string]string{}
-	for _, name := range []string{".github/workflows/perfgate.yml", "perfgate.toml", "perf/starter.jl", ".vscode/tasks.json"} {
+	for _, name := range []string{".github/workflows/perfgate.yml", "perfgate.toml", ".vscode/tasks.json"} {
 		mine[name] = "# mine"
 	}
 	repo, log := initialised(t, "", mine)
@@ -132,10 +131,10 @@ func TestNothingIsOverwritten(t *testing.T) {
 	}
 }
 
-func TestStarterIsOnlyForAPackageWithNoWorkloads(t *testing.T) {
+func TestASuiteIsWrittenOnlyForAPackageWithNoWorkloads(t *testing.T) {
 	for name, test := range map[string]struct {
-		files   map[string]string
-		starter bool
+		files  map[string]string
+		wanted bool
 	}{
 		"none":           {nil, true},
 		"a SUITE":        {map[string]string{"benchmark/benchmarks.jl": ""}, false},
@@ -151,8 +150,10 @@ func TestStarterIsOnlyForAPackageWithNoWorkloads(t *testing.T) {
 			"lib/Other/test/items.jl": `@testitem "a" begin end`,
 		}, true},
 	} {
-		if _, log := initialised(t, "", test.files); strings.Contains(log, "wrote  perf/scenarios.toml") != test.starter {
-			t.Errorf("%s:\n%s", name, log)
+		repo, _ := initialised(t, "", test.files)
+		repo.Write(map[string]string{"test/runtests.jl": "@test true"})
+		if scaffold.WantsSuite(repo.Dir) != test.wanted {
+			t.Errorf("%s: a suite is wanted: %v", name, !test.wanted)
 		}
 	}
 }
@@ -167,22 +168,15 @@ func TestBadOptionsWriteNothing(t *testing.T) {
 	}
 }
 
-func TestStarterRuns(t *testing.T) {
-	repo, _ := initialised(t, "", nil)
-	repo.Commit("Add perfgate")
-	repo.Write(testkit.Package("Demo", "f() = 1"))
-	settings := config.Default()
-	settings.Repo, settings.Julia, settings.Out, settings.CacheDir = repo.Dir, testkit.Julia(t), t.TempDir(), testkit.CacheDir(t)
-	// A limit this wide is settled at once, however busy the machine is.
-	settings.Limit = []string{"time=1000%"}
-	check(t, settings.LoadFile())
-	r := gate.Run(t.Context(), settings, func(report.Progress) {})
-	if r.Verdict != report.VerdictPass || !slices.ContainsFunc(r.Comparisons, func(c report.Comparison) bool { return c.Workload == "starter" }) {
-		t.Error(render.Headline(r))
+func TestASuiteLeavesACatalogAsItIs(t *testing.T) {
+	repo, _ := initialised(t, "", map[string]string{"perf/scenarios.toml": "# mine"})
+	written := &derive.Suite{Scenarios: []derive.Scenario{{ID: "sum", Definitions: []string{"struct A end"}}}}
+	var log bytes.Buffer
+	check(t, scaffold.WriteSuite(repo.Dir, written, &log))
+	offered := strings.Contains(log.String(), `factory = "Case_sum.sum_case"`)
+	if read(t, repo.Dir, "perf", "scenarios.toml") != "# mine" || !offered {
+		t.Errorf("the catalog is edited, or its table is not offered:\n%s", &log)
 	}
-	var saved bytes.Buffer
-	check(t, r.Encode(&saved))
-	testkit.ValidateReport(t, saved.Bytes())
 }
 
 func TestTasksFindARegressionInTheTerminal(t *testing.T) {

@@ -74,6 +74,11 @@ func (w *Worker) Track(ctx context.Context) error {
 	return w.Call(ctx, startTime, Request{"track"}, nil)
 }
 
+// OnlyMeasure lets the worker give up its access to files, processes and the network before it repeats a test's call.
+func (w *Worker) OnlyMeasure(ctx context.Context) error {
+	return w.Call(ctx, startTime, Request{"only-measure"}, nil)
+}
+
 // BuildImage saves the code that the worker has compiled, and returns a value for [Site.Image].
 func (w *Worker) BuildImage(ctx context.Context) (string, error) {
 	folder, err := os.MkdirTemp(w.site.Scratch, "image")

@@ -2,9 +2,10 @@ package diagnosis
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/render"
 )
 
 // OfDiscovery lays out the declared workloads, the proposed ones and what changed.
@@ -12,15 +13,20 @@ func OfDiscovery(d *saved.Discovery) *View {
 	v := &View{}
 	s := v.Chapter("Discovery")
 	v.Package = d.Package
-	s.Text(counted(len(d.Declared), "declared workload") + ", " + counted(len(d.Candidates), "proposal") +
-		". None of the package's code was run.")
+	if declared := counted(len(d.Declared), "declared workload"); d.Ran {
+		s.Text(declared + ", " + counted(len(d.Candidates), "proposal") + ".")
+	} else {
+		s.Text(declared + ". None of the package's code was run.")
+	}
 	s.List(d.Warnings)
 	var declared, proposed, changes [][]string
 	for _, w := range d.Declared {
 		declared = append(declared, []string{w.ID, string(w.Kind), w.Origin.String()})
 	}
 	for _, c := range d.Candidates {
-		proposed = append(proposed, []string{c.ID, fmt.Sprint(c.Origin.Line), fmt.Sprintf("%.100s", strings.Join(strings.Fields(c.Operation), " "))})
+		proposed = append(proposed, []string{
+			c.ID, render.Value(c.Time, report.UnitNanoseconds), c.Origin.String(), fmt.Sprintf("%.100s", c.Operation),
+		})
 	}
 	for _, c := range d.Changes {
 		changes = append(changes, []string{c.Status, c.Kind, c.Name})
@@ -29,10 +35,7 @@ func OfDiscovery(d *saved.Discovery) *View {
 		v.Chapter("Declared").Table([]string{"Workload", "Kind", "Place"}, declared)
 	}
 	if proposed != nil {
-		s = v.Chapter("Proposed from tests")
-		s.Table([]string{"Proposal", "Line", "Operation"}, proposed)
-		s.Text("Proposals are not measured. To make one a workload, run perfgate discover --skeleton PROPOSAL: " +
-			"it writes a Julia file in which you give the inputs and a check of the result.")
+		v.Chapter("Proposed from tests").Table([]string{"Proposal", "About", "Place", "Call"}, proposed)
 	}
 	if d.Changes != nil {
 		s = v.Chapter("Since the earlier discovery")

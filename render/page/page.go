@@ -48,9 +48,12 @@ func Report(r *report.Report) ([]byte, error) {
 	if err := templates.ExecuteTemplate(&body, "report.html", struct {
 		*report.Report
 		render.Parts
-		Axis, Versions template.HTML
-		Blocks         []*block
-	}{r, render.PartsOf(r), template.HTML(pictures.Axis), template.HTML(pictures.Versions), blocks}); err != nil {
+		Axis, Versions, Growth template.HTML
+		Blocks                 []*block
+	}{
+		r, render.PartsOf(r),
+		template.HTML(pictures.Axis), template.HTML(pictures.Versions), template.HTML(pictures.Growth), blocks,
+	}); err != nil {
 		return nil, err
 	}
 	const uplot = "third_party/uplot/"

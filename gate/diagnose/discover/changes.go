@@ -11,7 +11,7 @@ import (
 type Earlier struct {
 	Declared   []struct{ ID string }
 	Candidates []struct {
-		Oracle     string `json:"oracle_candidate"`
+		Operation  string `json:"operation_candidate"`
 		Definition string `json:"definition_sha256"`
 	}
 	Fingerprints map[string]string
@@ -56,11 +56,13 @@ func Changes(earlier *Earlier, d *saved.Discovery) []saved.Change {
 
 	before, after = map[string]string{}, map[string]string{}
 	for _, c := range earlier.Candidates {
-		before[c.Definition] = c.Oracle
+		before[c.Definition] = c.Operation
 	}
 	for _, c := range d.Candidates {
-		after[c.Definition] = c.Oracle
+		after[c.Definition] = c.Operation
 	}
-	compare("proposal", before, after, true)
+	if d.Ran {
+		compare("proposal", before, after, true)
+	}
 	return changes
 }

@@ -1,5 +1,4 @@
-// Package discover lists a package's workloads and proposes more from its
-// tests. It parses the package's code and runs none of it.
+// Package discover lists a package's workloads. It parses the package's code and runs none of it.
 package discover
 
 import (
@@ -16,6 +15,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/perfgate-jl/perfgate/gate/derive"
 	"github.com/perfgate-jl/perfgate/gate/diagnose/saved"
 	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/report"
@@ -26,7 +26,7 @@ import (
 //go:embed scan.jl
 var scanner string
 
-var worthParsing = regexp.MustCompile(`@(test|test_throws|check|benchmarkable)\b|FeatureSpec`)
+var worthParsing = regexp.MustCompile(`@benchmarkable\b|FeatureSpec`)
 
 const onlyWrittenOut = " makes its workloads by running, so only those written out in it are listed. `perfgate plan` runs it and lists them all."
 
@@ -90,11 +90,6 @@ func scanFile(ctx context.Context, session *suite.Session, name string, d *saved
 		return nil
 	}
 	var found struct {
-		Assertions []struct {
-			Line                     int
-			Context                  []string
-			Operation, Oracle, Check string
-		}
 		Benchmarks []struct {
 			Name string
 			Line int
@@ -118,17 +113,18 @@ func scanFile(ctx context.Context, session *suite.Session, name string, d *saved
 	for _, feature := range found.Features {
 		d.Declared = append(d.Declared, saved.Declared{ID: feature, Kind: report.KindFeature, Origin: place(0)})
 	}
-	for i, a := range found.Assertions {
-		// An assertion that calls nothing has no work to time.
-		if a.Operation != "" {
-			d.Candidates = append(d.Candidates, saved.Candidate{
-				ID: fmt.Sprintf("%s/test-%d", name, i+1), Status: "proposed", Origin: saved.Origin{Place: place(a.Line), Context: a.Context},
-				Operation: a.Operation, Oracle: a.Oracle, Check: a.Check, Missing: []string{"factory", "oracle"},
-				Definition: digest(name + "\n" + a.Oracle),
-			})
-		}
-	}
 	return nil
+}
+
+// Propose adds the calls that were written out from the tests.
+func Propose(d *saved.Discovery, s *derive.Suite) {
+	d.Ran, d.Warnings = true, append(d.Warnings, s.Notes...)
+	for _, scenario := range s.Scenarios {
+		d.Candidates = append(d.Candidates, saved.Candidate{
+			ID: scenario.ID, Status: "proposed", Origin: saved.Place(scenario.Location), Operation: scenario.Expression,
+			Time: scenario.Time, Definition: digest(scenario.Location.File + "\n" + scenario.Expression),
+		})
+	}
 }
 
 // digest ignores the line endings that Git may have changed.

@@ -11,9 +11,11 @@ const (
 // Discovery is the workloads that a package declares, and those that its tests suggest.
 type Discovery struct {
 	Head
-	Root       string      `json:"root"`
-	Package    string      `json:"package"`
-	Declared   []Declared  `json:"declared"`
+	Root     string     `json:"root"`
+	Package  string     `json:"package"`
+	Declared []Declared `json:"declared"`
+	// Ran is true when the tests were run for Candidates.
+	Ran        bool        `json:"ran_tests"`
 	Candidates []Candidate `json:"candidates"`
 	Warnings   []string    `json:"warnings"`
 	// Fingerprints holds the SHA-256 of each file that was read, by its path in the package.
@@ -30,27 +32,17 @@ type Declared struct {
 	Origin Place       `json:"origin"`
 }
 
-// Candidate is an assertion in the tests that could become a scenario.
+// Candidate is a call in the tests that has been written out as a scenario.
 type Candidate struct {
 	ID string `json:"id"`
-	// Status is always "proposed": only a factory in the catalog makes it a workload.
+	// Status is always "proposed": only a table in the catalog makes it a workload.
 	Status string `json:"status"`
-	Origin Origin `json:"origin"`
-	// Operation is the call to time, and Oracle the assertion about it.
-	Operation string `json:"operation_candidate"`
-	Oracle    string `json:"oracle_candidate"`
-	// Check is the assertion with `result` for the operation; empty when it is of another form.
-	Check string `json:"result_check,omitempty"`
-	// Missing lists what must be written before it can be adopted.
-	Missing []string `json:"missing"`
-	// Definition identifies the assertion wherever it moves in its file.
+	Origin Place  `json:"origin"`
+	// Operation is the call, and Time a rough figure for it in nanoseconds.
+	Operation string  `json:"operation_candidate"`
+	Time      float64 `json:"time"`
+	// Definition identifies the call wherever it moves in its file.
 	Definition string `json:"definition_sha256"`
-}
-
-// Origin is the place of an assertion, and the names of the test sets around it.
-type Origin struct {
-	Place
-	Context []string `json:"test_context"`
 }
 
 // Change is one difference from an earlier discovery.

@@ -261,7 +261,7 @@ func (p *Plan) describeChange() {
 	for i := range p.Workloads {
 		w := &p.Workloads[i]
 		_, failed := w.Problems[p.prepared.Lineup.Lead().Label]
-		if w.Reach = p.reaches[w.ID]; p.suites[w.ID] != nil && p.tracers[w.ID] == nil && !failed {
+		if w.Reach = p.reaches[w.ID]; p.suites[w.ID] != nil && p.tracers[w.ID] == nil && !failed && w.Call == nil {
 			untraced++
 		}
 	}

@@ -48,6 +48,9 @@ type Plan struct {
 	tracers map[string]*scout
 	// measured marks the Edits that a workload measures.
 	measured []bool
+	// selected counts the declared workloads that are, and selectionWaits is true when derived ones may be too.
+	selected       int
+	selectionWaits bool
 }
 
 // List loads every suite on every target, and runs no workload.
@@ -105,6 +108,9 @@ func survey(
 		return nil, err
 	}
 	if err := p.checkTargets(); err != nil {
+		return nil, err
+	}
+	if err := p.addDerived(ctx); fatal(err) {
 		return nil, err
 	}
 	p.addFirstCalls()
@@ -184,7 +190,8 @@ func (p *Plan) together(ctx context.Context, all scouts) error { return all.each
 
 // traceTogether is [Plan.together], and finds what the change touches before the scouts end.
 func (p *Plan) traceTogether(ctx context.Context, all scouts) error {
-	if !p.tries() {
+	// A derived workload has been seen to run what it was chosen for.
+	if !p.tries() || all[0].suite.Kind == report.KindDerived {
 		return p.together(ctx, all)
 	}
 	t := p.newTracing(all)

@@ -18,7 +18,7 @@ func (p *Plan) mine(tasks []suite.Task) map[string]*suite.Task {
 		if !p.prepared.Lineup.Selects(&tasks[i].Workload) {
 			continue
 		}
-		if shard.Count == 0 || dealt%shard.Count == shard.Index-1 {
+		if shard.Count == 0 || tasks[i].Kind == report.KindDerived || dealt%shard.Count == shard.Index-1 {
 			mine[tasks[i].ID] = &tasks[i]
 		}
 		dealt++
@@ -60,7 +60,8 @@ func (p *Plan) tabulate(surveyed []scouts, former []formerListing) error {
 	p.addLatency(surveyed)
 	p.compareDeclarations(surveyed, former)
 	p.meter.Record(byID(p.Workloads))
-	if listed {
+	p.selected, p.selectionWaits = selected, listed && p.prepared.Lineup.Narrowed() && p.mayDerive()
+	if listed && !p.selectionWaits {
 		if err := p.checkSelection(selected); err != nil {
 			return err
 		}

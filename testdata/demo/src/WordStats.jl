@@ -1,7 +1,7 @@
 "Small statistics of a text."
 module WordStats
 
-export count_words, longest_word, vowels
+export count_words, longest_word, vocabulary
 
 "The number of times that each word occurs."
 function count_words(words::Vector{String})::Dict{String,Int}
@@ -17,9 +17,15 @@ function longest_word(words::Vector{String})::Int
     return maximum(length, words)
 end
 
-"The number of vowels in a text."
-function vowels(text::String)::Int
-    return count(in(('a', 'e', 'i', 'o', 'u')), text)
+"The different words, in the order of their first use."
+function vocabulary(words::Vector{String})::Vector{String}
+    found, seen = String[], Set{String}()
+    for word in words
+        word in seen && continue
+        push!(seen, word)
+        push!(found, word)
+    end
+    return found
 end
 
 end
