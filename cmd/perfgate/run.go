@@ -13,17 +13,32 @@ import (
 	"github.com/perfgate-jl/perfgate/render"
 )
 
-type runVerb struct{ config.RunFlags }
+type runVerb struct {
+	config.RunFlags
+	Watch bool `help:"Check again after each save, until interrupted."`
+}
 
 func (*runVerb) Help() string {
 	return `Examples:
 
   perfgate run
   perfgate run --baseline v1.2.0 --candidate HEAD
-  perfgate run --only 'parse/*' --limit time=2%`
+  perfgate run --only 'parse/*' --limit time=2%
+  perfgate run --only 'parse/*' --watch`
 }
 
-func (*runVerb) Run(ctx context.Context, c *console) error {
+func (v *runVerb) Run(ctx context.Context, c *console) error {
+	if !v.Watch {
+		return c.runOnce(ctx)
+	}
+	settings, err := c.Settings()
+	if err != nil {
+		return err
+	}
+	return watch(ctx, c, settings, c.runOnce)
+}
+
+func (c *console) runOnce(ctx context.Context) error {
 	settings, err := c.Settings()
 	if err != nil {
 		return err

@@ -16,14 +16,14 @@ const (
 	pilotAbove = 12
 )
 
-// urgency puts the suspects first, then what was never measured, then what is only noisy.
+// urgency puts the suspects first, then what is touched and was never measured, then the rest.
 func (j *job) urgency() int {
 	switch {
 	case j.Gross:
 		return 3
 	case j.Suspicion > 0 && j.Workers < 3*policy.FullRound:
 		return 2
-	case j.Workers == 0:
+	case j.Workers == 0 && !j.workload.Reach.Clear():
 		return 1
 	default:
 		return 0

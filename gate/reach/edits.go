@@ -3,6 +3,7 @@ package reach
 import (
 	"cmp"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ func Compare(before, after *Tree) []Edit {
 			file.Action = map[bool]Action{true: Added, false: Removed}[exists]
 		case isProject(name) && withoutVersion(before.texts[name]) == withoutVersion(after.texts[name]):
 			file.Kind, file.Names = KindVersion, versionNames
-			file.Wide = after.mentions("Project.toml")
+			file.Wide = after.anyDefinition(func(d *definition) bool { return strings.Contains(d.Text, "Project.toml") })
 		}
 		edits = append(edits, file)
 	}
@@ -61,13 +62,24 @@ func withoutVersion(project string) string {
 
 // isSource reports whether a file is a package's code, and so matters only for what it defines.
 func (t *Tree) isSource(name string) bool {
-	return sourceFolder.MatchString(name) && t.outlines[name] != nil && !t.outlines[name].Broken
+	return sourceFolder.MatchString(name) && t.outlines[name] != nil && !t.outlines[name].Broken && !t.readsAsText(name)
 }
 
-func (t *Tree) mentions(text string) bool {
+// readsAsText reports whether any code names a source file, or lists its folder, other than to include it.
+func (t *Tree) readsAsText(name string) bool {
+	return t.anyDefinition(func(d *definition) bool {
+		named := strings.Contains(d.Text, `"`+path.Base(name)+`"`) || strings.Contains(d.Text, "/"+path.Base(name)+`"`)
+		listed := strings.Contains(d.Text, `src"`) && listsFolders.MatchString(d.Text)
+		return (named || listed) && !slices.Contains(d.Uses, "include")
+	})
+}
+
+func (t *Tree) anyDefinition(holds func(*definition) bool) bool {
 	for _, parsed := range t.outlines {
-		if slices.ContainsFunc(parsed.Definitions, func(d definition) bool { return strings.Contains(d.Text, text) }) {
-			return true
+		for i := range parsed.Definitions {
+			if holds(&parsed.Definitions[i]) {
+				return true
+			}
 		}
 	}
 	return false

@@ -52,6 +52,7 @@ func TestCompare(t *testing.T) {
 			files{"README.md": "«1¦2»", "test/a.csv": "«1¦2»", "src/a.jl": `f() = read("README.md"), read("../test/a.csv")`},
 			"edited file README.md!, edited file test/a.csv!",
 		},
+		"template":   {files{"src/a.jl": `f() = read("b.jl")`, "src/b.jl": "g() = 1 # «a¦b»"}, "edited file src/b.jl!"},
 		"version":    {files{"Project.toml": "version = '«1¦2»'\n[deps]\n"}, "edited version Project.toml"},
 		"dependency": {files{"Project.toml": "[compat]\nversion = '«1¦2»'\n"}, "edited file Project.toml!"},
 		"new file":   {files{"src/b.jl": "«¦f() = 1»"}, "added file src/b.jl!, added method f:1"},

@@ -1,7 +1,7 @@
 package reach
 
 // A workload reaches whatever its code mentions, at any remove, whether or not that ran: a branch that the
-// scout did not take counts too. Code that is called without being mentioned counts once it is live.
+// scout did not take counts too. Only code that is found by reflection must be live to count.
 
 import (
 	"cmp"
@@ -84,8 +84,7 @@ func (w *walk) close(types *walk) {
 	for count := -1; count != len(w.nodes); {
 		count = len(w.nodes)
 		for _, n := range w.graph.foreign {
-			called := n.live || w.mentions[n.Key] || w.mentions[nameOf(n.Key)]
-			if called && !w.nodes[n] && (n.Needs == nil || slices.ContainsFunc(n.Needs, met)) {
+			if !w.nodes[n] && (len(n.Needs) == 0 || slices.ContainsFunc(n.Needs, met)) {
 				w.enter(n)
 			}
 		}
@@ -179,7 +178,11 @@ func (g *Graph) Reach(id string) *Reach {
 	case g.loading.Unknown != "":
 		r.Unknown = "loading may start another process"
 	}
-	timed := g.newWalk(isLive)
+	timed := g.newWalk(nil)
+	// A foreign method that was compiled before any workload ran counts only where it is called by name.
+	timed.admits = func(n *node) bool {
+		return n.live && (!n.Foreign || !n.loaded || timed.mentions[n.Key] || timed.mentions[nameOf(n.Key)])
+	}
 	timed.mention(roots.Timed...)
 	if timed.close(all); timed.reflects {
 		timed.enter(roots.inferred...)

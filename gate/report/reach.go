@@ -1,11 +1,18 @@
 package report
 
+import "slices"
+
 // Reach is what scouting found of a workload, which may spare it from being measured in full.
 type Reach struct {
 	// Pairs has an entry for each baseline and candidate on both of which it was traced.
 	Pairs []Touch `json:"pairs"`
 	// Glances holds, by target label, the least of a few brief timings of an untouched workload.
 	Glances map[string]map[Metric]float64 `json:"glances,omitempty"`
+}
+
+// Clear reports whether the workload was traced, and no difference touches it. The reach may be nil.
+func (r *Reach) Clear() bool {
+	return r != nil && !slices.ContainsFunc(r.Pairs, func(t Touch) bool { return !t.Untouched })
 }
 
 // Touch says whether the difference between two targets can matter to a workload.

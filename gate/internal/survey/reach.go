@@ -223,7 +223,8 @@ func (p *Plan) glance(ctx context.Context, t *tracing, id string, found *report.
 			hosts, workers = append(hosts, sc.host), append(workers, sc.session)
 		}
 	}
-	if len(hosts) > 1 && !p.onlyTraces {
+	// The touched workloads must keep the rest of the budget.
+	if len(hosts) > 1 && !p.onlyTraces && measure.Remaining(ctx) > p.reserve {
 		found.Glances, err = p.meter.Glance(ctx, hosts, workers, id, p.prepared.Seed)
 	}
 	return err

@@ -41,6 +41,8 @@ type Plan struct {
 	// consulted marks the failures for which a target's own suite has been looked at.
 	consulted map[failure]bool
 
+	// reserve is the part of the budget that scouts leave to the rounds.
+	reserve time.Duration
 	// onlyTraces is true when nothing will be measured.
 	onlyTraces bool
 	// reaches and tracers give, by workload ID, what the change touches and the leading scout that traced it.
@@ -75,7 +77,7 @@ func survey(
 	p := &Plan{
 		Policy: prepared.Settings.Policy(), prepared: prepared, meter: meter, scoutUntil: until,
 		suites: map[string]*prepare.Suite{}, declaredBy: map[*measure.Host]*prepare.Suite{},
-		consulted: map[failure]bool{}, onlyTraces: onlyTraces,
+		consulted: map[failure]bool{}, onlyTraces: onlyTraces, reserve: measure.Remaining(ctx) / 2,
 		reaches: map[string]*report.Reach{}, tracers: map[string]*scout{},
 	}
 	// When the budget ends, the plan still says what there was to measure.

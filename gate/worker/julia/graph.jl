@@ -189,6 +189,7 @@ end
 "Add the user's types without which no argument can be of this type."
 function needed_types!(needs::Vector{Any}, @nospecialize(type))::Vector{Any}
     type isa UnionAll && return needed_types!(needs, type.body)
+    type isa TypeVar && return needed_types!(needs, type.ub)
     type isa DataType || return needs
     is_users(type.name.module) && return push!(needs, mention(type.name))
     for parameter in type.parameters
