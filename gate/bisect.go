@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/perfgate-jl/perfgate/gate/config"
-	"github.com/perfgate-jl/perfgate/gate/internal/lineup"
-	"github.com/perfgate-jl/perfgate/gate/internal/prepare"
+	"github.com/perfgate-jl/perfgate/gate/history"
+	"github.com/perfgate-jl/perfgate/gate/history/search"
 	"github.com/perfgate-jl/perfgate/gate/report"
-	"github.com/perfgate-jl/perfgate/targets"
 )
 
 // Step is one commit of a bisection, set against the old end.
@@ -44,57 +42,59 @@ type Bisector struct {
 	// Progress may be nil. Stepped is told of the two ends, then of each commit that is tried.
 	Progress func(report.Progress)
 	Stepped  func(Step)
-
-	// commits runs from the baseline to the candidate, and names resolves each again.
-	commits []targets.Revision
-	names   []config.Target
 }
 
 // Run bisects. An error comes before any measuring; later ones are in the report.
 func (b *Bisector) Run(ctx context.Context) (*Bisection, error) {
-	if err := b.listCommits(ctx); err != nil {
+	quiet := *b.Settings
+	quiet.Explain = false
+	c := &comparer{settings: &quiet, progress: b.Progress, workloads: map[string]string{}}
+	if err := b.listCommits(ctx, c); err != nil {
 		return nil, err
 	}
-	s := &search{slow: len(b.commits) - 1, skipped: map[int]bool{}}
-	adjacent := s.slow == 1
-	found := &Bisection{Report: b.compare(ctx, 0, s.slow, "", adjacent)}
-	for _, c := range found.Report.Comparisons {
-		if c.Gated && c.Status.Slower() && c.Baseline != report.CeilingLabel {
-			found.Regressions = append(found.Regressions, c)
+	adjacent := c.last() == 1
+	ends := b.compare(ctx, c, search.Question{Span: search.Span{To: c.last()}}, adjacent)
+	found := &Bisection{Report: ends.report}
+	for _, row := range found.Report.Comparisons {
+		if row.Gated && row.Status.Slower() && row.Baseline != report.CeilingLabel {
+			found.Regressions = append(found.Regressions, row)
 		}
 	}
 	if found.Regressions == nil || ctx.Err() != nil {
 		return found, nil
 	}
-	followed := found.Regressions[0]
-	b.Stepped(Step{Commit: b.commits[s.slow].Target, Row: &followed, Left: s.slow})
-	for i, ok := s.next(); ok; i, ok = s.next() {
-		step := b.try(ctx, i, followed)
-		switch {
-		case ctx.Err() != nil:
-			found.Report.Verdict, found.Report.Reason = report.VerdictCancelled, "the bisection was interrupted"
-			return found, nil
-		case step.Row == nil:
-			s.skipped[i] = true
-		case step.Row.Status.Slower():
-			s.slow = i
-		default:
-			s.fast = i
+	followed := &found.Regressions[0]
+	b.Stepped(Step{Commit: c.revisions[c.last()].Target, Row: followed, Left: c.last()})
+	series, relevant := history.NewChange(found.Report, followed).Series, c.relevant(ctx, ends)[followed.WorkloadID]
+	span, err := search.New(c.last()).Bisect(ctx, c, series, relevant, func(t search.Trial) {
+		step := Step{Commit: c.revisions[t.Commit].Target, Skipped: t.Skipped, Left: t.Left}
+		if t.Change != nil {
+			step.Row = t.Change.Comparison()
 		}
-		step.Left = s.slow - s.fast
 		b.Stepped(step)
+	})
+	if err != nil {
+		found.Report.Verdict, found.Report.Reason = report.VerdictError, err.Error()
+		if ctx.Err() != nil {
+			found.Report.Verdict, found.Report.Reason = report.VerdictCancelled, "the bisection was interrupted"
+		}
+		return found, nil
 	}
-	for _, commit := range b.commits[s.fast+1 : s.slow+1] {
+	for _, commit := range c.revisions[span.From+1 : span.To+1] {
 		found.Suspects = append(found.Suspects, commit.Target)
 	}
 	if !adjacent {
-		found.Report = b.compare(ctx, s.fast, s.slow, followed.WorkloadID, true)
+		found.Report = b.compare(ctx, c, search.Question{Span: span, Workloads: []string{series.WorkloadID}}, true).report
 	}
-	found.Change = rowLike(found.Report, followed)
+	for i, row := range found.Report.Comparisons {
+		if row.WorkloadID == series.WorkloadID && row.Metric == series.Metric && row.Baseline != report.CeilingLabel {
+			found.Change = &found.Report.Comparisons[i]
+		}
+	}
 	return found, nil
 }
 
-func (b *Bisector) listCommits(ctx context.Context) error {
+func (b *Bisector) listCommits(ctx context.Context, c *comparer) (err error) {
 	s := b.Settings
 	if len(s.Baseline) > 1 || len(s.Candidate) > 1 {
 		return errors.New("a bisection takes one baseline and one candidate; name them with --baseline and --candidate")
@@ -104,93 +104,18 @@ func (b *Bisector) listCommits(ctx context.Context) error {
 	if err := rec.open(ctx); err != nil {
 		return err
 	}
-	store := rec.workspace.Store
-	l, err := lineup.Candidates(ctx, store, s)
-	if err != nil {
-		return err
-	}
-	last := l.Lead().Revision
-	ends := []config.Target{{}, l.Configured(cmp.Or(append(s.Candidate, report.WorkingTree)...))}
-	var first targets.Revision
-	if len(s.Baseline) == 0 {
-		if first, err = store.DefaultBaseline(ctx, last); err != nil {
-			return err
-		}
-		ends[0] = config.Target{Label: first.Label, Revision: first.Commit}
-	} else {
-		ends[0] = l.Configured(s.Baseline[0])
-		t, err := l.Add(ctx, ends[0], s.Julia, nil)
-		if err != nil {
-			return err
-		}
-		first = t.Revision
-	}
-	between, err := store.History(ctx, first, last)
-	switch {
-	case err != nil:
-		return err
-	case len(between) == 0 && !last.Dirty:
-		return fmt.Errorf("%s has no commit that %s lacks; the baseline must be the older one", last.Label, first.Label)
-	case !last.Dirty:
-		between = between[:len(between)-1]
-	}
-	b.commits, b.names = slices.Concat([]targets.Revision{first}, between, []targets.Revision{last}), ends[:1:1]
-	for _, commit := range between {
-		b.names = append(b.names, config.Target{Label: commit.Label, Revision: commit.Commit})
-	}
-	b.names = append(b.names, ends[1])
-	return nil
+	from, to := cmp.Or(s.Baseline...), cmp.Or(cmp.Or(s.Candidate...), report.WorkingTree)
+	c.commitLine, err = between(ctx, rec.workspace.Store, s, from, to)
+	return err
 }
 
-// try sets one commit against the old end.
-func (b *Bisector) try(ctx context.Context, i int, followed report.Comparison) Step {
-	r := b.compare(ctx, 0, i, followed.WorkloadID, false)
-	step := Step{Commit: b.commits[i].Target}
-	row := rowLike(r, followed)
-	switch {
-	case row != nil && (row.Status.Slower() || row.Status.Steady() || row.Status == report.StatusImproved):
-		step.Row = row
-	case r.Verdict == report.VerdictError && !r.NothingSettled || len(r.Comparisons) == 0:
-		step.Skipped = r.Reason
-	default:
-		// A workload that does not run has one row, which may be of another metric.
-		row = cmp.Or(row, &r.Comparisons[0])
-		step.Skipped = fmt.Sprintf("%s: %s", row.Status, row.Reason)
-	}
-	return step
-}
-
-func rowLike(r *report.Report, like report.Comparison) *report.Comparison {
-	for i, c := range r.Comparisons {
-		if c.WorkloadID == like.WorkloadID && c.Metric == like.Metric && c.Baseline != report.CeilingLabel {
-			return &r.Comparisons[i]
-		}
-	}
-	return nil
-}
-
-// compare runs two of the commits, on the workload with that ID or on the user's selection.
-func (b *Bisector) compare(ctx context.Context, older, newer int, id string, explain bool) *report.Report {
+// compare makes a run whose report is of the question's two commits alone.
+func (b *Bisector) compare(ctx context.Context, c *comparer, q search.Question, explain bool) comparison {
 	settings := *b.Settings
 	settings.Explain = settings.Explain && explain
-	if id != "" {
-		settings.Only, settings.SelectedIDs = nil, []string{id}
-	}
-	var sides [2]string
-	r, _ := run(ctx, &settings, b.Progress, func(ctx context.Context, w *prepare.Workspace) (*lineup.Lineup, error) {
-		// The newest commit of all leads, since its suite runs on both.
-		l := lineup.New(w.Store, &settings)
-		for _, i := range slices.Compact([]int{len(b.commits) - 1, newer, older}) {
-			t, err := l.Add(ctx, b.names[i], settings.Julia, nil)
-			if err != nil {
-				return l, err
-			}
-			t.Borrows, t.Candidate = true, i != older
-			sides[0], sides[1] = t.Label, sides[0]
-		}
-		l.Pairings = []report.Pairing{{Baselines: sides[:1], Candidate: sides[1], Gated: true}}
-		return l, nil
+	found := c.run(ctx, &settings, []search.Question{q})
+	found.report.Targets = slices.DeleteFunc(found.report.Targets, func(t report.Target) bool {
+		return t.Label != found.labels[q.From] && t.Label != found.labels[q.To]
 	})
-	r.Targets = slices.DeleteFunc(r.Targets, func(t report.Target) bool { return !slices.Contains(sides[:], t.Label) })
-	return r
+	return found
 }

@@ -17,12 +17,12 @@ func Calibrate(
 ) ([]report.Calibration, *report.Report) {
 	quiet := *settings
 	quiet.Explain, quiet.MinWorkers = false, policy.CalibrationWorkers
-	r, meter := run(ctx, &quiet, progress, resolveTwins)
-	found := policy.Calibrate(r)
+	rec := run(ctx, &quiet, progress, resolveTwins)
+	found := policy.Calibrate(rec.report)
 	for i := range found {
-		found[i].Seconds = meter.Cost(found[i].WorkloadID).Seconds()
+		found[i].Seconds = rec.meter.Cost(found[i].WorkloadID).Seconds()
 	}
-	return found, r
+	return found, rec.report
 }
 
 func resolveTwins(ctx context.Context, w *prepare.Workspace) (*lineup.Lineup, error) {

@@ -22,8 +22,7 @@ import (
 // which holds what was measured even if the run failed or was cancelled. Of
 // the report folder it writes only the logs. progress may be nil.
 func Run(ctx context.Context, settings *config.Settings, progress func(report.Progress)) *report.Report {
-	r, _ := run(ctx, settings, progress, resolveChange)
-	return r
+	return run(ctx, settings, progress, resolveChange).report
 }
 
 // resolver makes the lineup of a run. It returns as much as it has, even with an error.
@@ -112,9 +111,7 @@ func budget(prepared *prepare.Prepared) time.Duration {
 }
 
 // run gathers and judges the evidence, and does so once more if prepared files were altered meanwhile.
-func run(
-	ctx context.Context, settings *config.Settings, progress func(report.Progress), resolve resolver,
-) (*report.Report, *measure.Meter) {
+func run(ctx context.Context, settings *config.Settings, progress func(report.Progress), resolve resolver) *record {
 	attempt := func(rec *record, earlier []prepare.Alteration) []prepare.Alteration {
 		defer rec.close()
 		err := orWithTodaysSuite(ctx, rec, resolve, func(resolve resolver) error { return gather(ctx, rec, resolve) })
@@ -136,7 +133,7 @@ func run(
 		rec.report.Note(fmt.Sprintf("The run was made again from fresh files, since %v was altered while it was in use.", damage[0]))
 		attempt(rec, damage)
 	}
-	return rec.report, rec.meter
+	return rec
 }
 
 // list takes a run as far as its plan, and runs no workload.

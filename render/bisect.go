@@ -1,11 +1,11 @@
 package render
 
 import (
-	"cmp"
 	"io"
 	"slices"
 	"strings"
 
+	"github.com/perfgate-jl/perfgate/gate/history"
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
@@ -39,7 +39,7 @@ func BisectAnswer(w io.Writer, regressions []report.Comparison, suspects []repor
 		if t.Dirty {
 			return "the edits in the working tree"
 		}
-		return plain(cmp.Or(t.Commit, t.Label)) + tagged(" ", plainVoice.name(t.Subject))
+		return commitName(history.NewCommit(t), len(t.Commit))
 	}
 	followed := &regressions[0]
 	if len(suspects) == 1 {

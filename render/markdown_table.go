@@ -88,20 +88,20 @@ func uncomparedTable(d *digest.Digest) *section {
 	}}
 }
 
-// A history is the leading metric of a workload on every target.
-type history struct {
+// A course is the leading metric of a workload on every target.
+type course struct {
 	workload *report.Workload
 	metric   report.Metric
 	series   []digest.Point
 }
 
 // histories is empty for a run of two targets, whose comparisons say it all.
-func histories(d *digest.Digest) []history {
-	var all []history
+func histories(d *digest.Digest) []course {
+	var all []course
 	for i := 0; i < len(d.Workloads) && len(d.Targets) > 2; i++ {
 		w := &d.Workloads[i]
 		if metrics := digest.Metrics(w); len(metrics) > 0 {
-			all = append(all, history{w, metrics[0], digest.Series(d.Targets, w, metrics[0])})
+			all = append(all, course{w, metrics[0], digest.Series(d.Targets, w, metrics[0])})
 		}
 	}
 	return all

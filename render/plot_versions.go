@@ -15,7 +15,7 @@ type trend struct {
 	ratios  []float64
 }
 
-func trendOf(h history) trend {
+func trendOf(h course) trend {
 	result, first := trend{name: h.workload.Name}, 0.0
 	for i, p := range h.series {
 		if p.Known && p.Value > 0 {

@@ -142,9 +142,9 @@ func TestAPlannedCeilingIsAGate(t *testing.T) {
 func TestBisectNamesTheCommitInWords(t *testing.T) {
 	r := sample.Pair()
 	timing(r, "parse", 2)
-	commit := report.Target{Label: "2222222", Commit: sample.Head, Subject: "Simplify the parser\x1b[2J"}
+	commit := report.Target{Label: "2222222", Commit: sample.Head, Subject: "Simplify the parser\x1b[2J", Author: "Ada"}
 	var b bytes.Buffer
 	render.BisectStep(&b, commit, &judged(r).Comparisons[0], "", 3)
 	render.BisectAnswer(&b, r.Comparisons[:1], []report.Target{commit}, nil)
-	inOrder(t, b.String(), "(3 commits left)  Simplify the parser\n", sample.Head+" Simplify the parser\n")
+	inOrder(t, b.String(), "(3 commits left)  Simplify the parser\n", sample.Head+" Simplify the parser (Ada)\n")
 }

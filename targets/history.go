@@ -126,6 +126,9 @@ func (s *Store) Order(ctx context.Context, hashes []string) (map[string]int, err
 // Patch is what one commit changed.
 type Patch = git.Patch
 
+// Hunk is a run of lines that a commit rewrote.
+type Hunk = git.Hunk
+
 // Patches lists what each commit of a [Store.History] changed, by its hash. It fails in a clone that lacks their files.
 func (s *Store) Patches(ctx context.Context, from, to Revision) (map[string]Patch, error) {
 	s.mu.Lock()

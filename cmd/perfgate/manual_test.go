@@ -127,7 +127,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 		"report": {1, "limit 2%", ""}, "plan": {0, "kernel", ""},
 	}
 	unseen := maps.Clone(wanted)
-	for _, words := range examples(t, manualPage(t, "bisect-and-shell.md")+manualPage(t, "configuration.md")+manualPage(t, "reports.md")+manualPage(t, "migrating.md")) {
+	for _, words := range examples(t, manualPage(t, "history.md")+manualPage(t, "shell.md")+manualPage(t, "configuration.md")+manualPage(t, "reports.md")+manualPage(t, "migrating.md")) {
 		if words[0] == "run" {
 			words[0] = "plan"
 		}

@@ -30,6 +30,7 @@ var verbs = []verb{
 	{"diagnose", "Run analyzers on the workloads of one revision.", fresh[diagnoseVerb], nil},
 	{"discover", "List the workloads, and write more from the calls in the tests.",
 		fresh[discoverVerb], nil},
+	{"history", "Find every commit in a range that changed a workload.", fresh[historyVerb], nil},
 	{"investigate", "Run a bounded series of experiments, and advise on them.", fresh[investigateVerb], nil},
 	{"merge", "Join the shards of a run into one report.", fresh[mergeVerb], nil},
 	{"publish", "Comment on a fork's pull request, from a workflow_run job.", fresh[publishVerb], nil},

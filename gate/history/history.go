@@ -96,8 +96,8 @@ type Change struct {
 	Culprit *report.Culprit `json:"culprit,omitempty"`
 }
 
-// NewChange takes a comparison for which both sides were measured.
-func NewChange(c *report.Comparison) Change {
+// NewChange takes one of a report's comparisons, for which both sides were measured.
+func NewChange(r *report.Report, c *report.Comparison) Change {
 	change := Change{
 		Series: Series{c.Workload, c.WorkloadID, c.Metric, c.Unit, c.HigherIsBetter},
 		Ratio:  c.Ratio, Interval: c.Interval, Before: c.BaselineValue, After: c.CandidateValue,
@@ -105,6 +105,13 @@ func NewChange(c *report.Comparison) Change {
 	}
 	if *c.BaselineValue > 0 {
 		change.Limit = max(c.Limit, c.Floor / *c.BaselineValue)
+	}
+	memory := c.Metric == report.MetricBytes || c.Metric == report.MetricAllocations
+	for _, e := range r.Explanations {
+		same := e.WorkloadID == c.WorkloadID && e.Baseline == c.Baseline && e.Candidate == c.Candidate
+		if same && c.Status.Slower() && memory == (e.Metric == report.MetricBytes) && len(e.Culprits) > 0 {
+			change.Culprit = &e.Culprits[0]
+		}
 	}
 	return change
 }
@@ -140,6 +147,9 @@ func (c *Change) Harm() float64 {
 	}
 	return c.Log()
 }
+
+// PastLimit reports whether the estimate is past the limit, either way.
+func (c *Change) PastLimit() bool { return math.Abs(c.Log()) > math.Log1p(c.Limit)+1e-9 }
 
 // Confirmed reports whether the change is known to be past its limit.
 func (c *Change) Confirmed() bool {
@@ -211,4 +221,12 @@ func (h *History) Index() map[string]int {
 		index[commit.Hash] = i
 	}
 	return index
+}
+
+// Trend is the change of a series since the last release, and its recent course.
+type Trend struct {
+	Change
+	// Since is the release's label, or a commit where there is no release.
+	Since  string  `json:"since"`
+	Recent []Point `json:"recent"`
 }

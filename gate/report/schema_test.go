@@ -19,11 +19,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/perfgate-jl/perfgate/gate/history"
+	"github.com/perfgate-jl/perfgate/gate/history/kept"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/testkit"
 )
 
-var updateSchema = flag.Bool("update-schema", false, "rewrite docs/report.schema.json")
+var updateSchema = flag.Bool("update-schema", false, "rewrite the schemas in docs")
 
 type object = map[string]any
 
@@ -34,16 +36,20 @@ type schemaWriter struct {
 	defs      object
 }
 
-func newSchemaWriter(t *testing.T) *schemaWriter {
+func newSchemaWriter(t *testing.T, patterns ...string) *schemaWriter {
 	w := &schemaWriter{map[string]string{}, map[string][]string{}, object{}}
-	sources, _ := filepath.Glob("*.go")
+	var sources []string
+	for _, pattern := range patterns {
+		found, _ := filepath.Glob(pattern)
+		sources = append(sources, found...)
+	}
 	for _, source := range sources {
 		file, err := parser.ParseFile(token.NewFileSet(), source, nil, parser.ParseComments)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, decl := range file.Decls {
-			if decl, ok := decl.(*ast.GenDecl); ok && file.Name.Name == "report" {
+			if decl, ok := decl.(*ast.GenDecl); ok && !strings.HasSuffix(source, "_test.go") {
 				w.note(decl)
 			}
 		}
@@ -124,8 +130,8 @@ func (w *schemaWriter) named(t reflect.Type) object {
 			continue
 		}
 		owner := t
-		if len(field.Index) > 1 {
-			owner = t.Field(field.Index[0]).Type
+		if depth := len(field.Index); depth > 1 {
+			owner = t.FieldByIndex(field.Index[:depth-1]).Type
 		}
 		properties[name] = w.described(w.of(field.Type), owner.Name()+"."+field.Name)
 		if options == "" {
@@ -136,23 +142,39 @@ func (w *schemaWriter) named(t reflect.Type) object {
 }
 
 func TestSchemaFollowsTheTypes(t *testing.T) {
-	w := newSchemaWriter(t)
+	w := newSchemaWriter(t, "*.go")
 	schema := w.named(reflect.TypeFor[report.Report]())
 	properties := schema["properties"].(object)
-	properties["schema_version"] = object{"const": report.SchemaVersion}
 	for _, neverNull := range []string{"comparisons", "targets", "pairings", "workloads"} {
 		properties[neverNull].(object)["type"] = "array"
 	}
+	w.check(t, schema, "report.schema.json", report.SchemaVersion, "One run of perfgate.")
+}
+
+func TestTheSchemasOfHistoryFollowTheTypes(t *testing.T) {
+	w := newSchemaWriter(t, "metric.go", "comparison.go", "profile.go", "../history/history.go")
+	w.check(t, w.named(reflect.TypeFor[history.History]()), "history.schema.json", history.SchemaVersion,
+		"How each workload changed along a line of commits.")
+	w = newSchemaWriter(t, "metric.go", "../history/history.go", "../history/kept/kept.go")
+	schema := w.named(reflect.TypeFor[kept.Store]())
+	w.defs["Link"].(object)["properties"].(object)["rows"].(object)["items"] = w.described(w.of(reflect.TypeFor[kept.Row]()), "Row")
+	w.check(t, schema, "kept.schema.json", kept.SchemaVersion, "The results of pushes, as the history branch keeps them.")
+}
+
+// check completes a schema, and compares it with the file of that name in docs.
+func (w *schemaWriter) check(t *testing.T, schema object, name, version, about string) {
+	t.Helper()
+	schema["properties"].(object)["schema_version"] = object{"const": version}
 	schema["$schema"] = "https://json-schema.org/draft/2020-12/schema"
-	schema["title"] = report.SchemaVersion
-	schema["description"] = "One run of perfgate. Later releases may add properties, which a reader should ignore."
+	schema["title"] = version
+	schema["description"] = about + " Later releases may add properties, which a reader should ignore."
 	schema["$defs"] = w.defs
 	derived, err := json.MarshalIndent(schema, "", "  ")
 	if err != nil {
 		t.Fatal(err)
 	}
 
-	path := filepath.Join(testkit.Root(t), "docs", "report.schema.json")
+	path := filepath.Join(testkit.Root(t), "docs", name)
 	if *updateSchema {
 		if err := os.WriteFile(path, append(derived, '\n'), 0o644); err != nil {
 			t.Fatal(err)

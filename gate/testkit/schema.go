@@ -15,15 +15,26 @@ var schemas memo[*jsonschema.Resolved]
 // follows docs/report.schema.json.
 func ValidateReport(t testing.TB, data []byte) {
 	t.Helper()
-	if err := CheckReport(t, data); err != nil {
-		t.Errorf("the report does not follow docs/report.schema.json: %v", err)
+	Validate(t, "report.schema.json", data)
+}
+
+// Validate fails the test unless data follows the schema of that name in docs.
+func Validate(t testing.TB, name string, data []byte) {
+	t.Helper()
+	if err := checkSchema(t, name, data); err != nil {
+		t.Errorf("the file does not follow docs/%s: %v", name, err)
 	}
 }
 
 // CheckReport says how data departs from docs/report.schema.json.
 func CheckReport(t testing.TB, data []byte) error {
 	t.Helper()
-	path := filepath.Join(Root(t), "docs", "report.schema.json")
+	return checkSchema(t, "report.schema.json", data)
+}
+
+func checkSchema(t testing.TB, name string, data []byte) error {
+	t.Helper()
+	path := filepath.Join(Root(t), "docs", name)
 	schema := schemas.get(t, path, func() (*jsonschema.Resolved, error) {
 		text, err := os.ReadFile(path)
 		if err != nil {

@@ -1,5 +1,5 @@
-// Package page writes report.html: one file that opens offline and asks
-// nothing of any host.
+// Package page writes report.html and history.html: each is one file that opens
+// offline and asks nothing of any host.
 package page
 
 import (
@@ -21,7 +21,7 @@ import (
 	"github.com/perfgate-jl/perfgate/render/internal/digest"
 )
 
-//go:embed *.html *.css script/*.js third_party/uplot
+//go:embed *.html *.css script/*.js dashboard/*.js third_party/uplot
 var assets embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{"markdown": markdown}).ParseFS(assets, "*.html"))
@@ -56,11 +56,15 @@ func Report(r *report.Report) ([]byte, error) {
 	}); err != nil {
 		return nil, err
 	}
+	return interactive(r.Package+": "+string(r.Verdict), body.String(), "startReport", "script/*.js")
+}
+
+// interactive is a page that has the scripts which match the patterns, and calls their function start.
+func interactive(title, body, start string, patterns ...string) ([]byte, error) {
 	const uplot = "third_party/uplot/"
 	script := "/*\n" + joinAssets(uplot+"LICENSE") + "\n*/\n" + joinAssets(uplot+"*.js") +
-		"\n(() => {\n'use strict';\n" + joinAssets("script/*.js") + "start();\n})();\n"
-	style := joinAssets(uplot+"*.css") + joinAssets("report.css")
-	return shell(r.Package+": "+string(r.Verdict), template.HTML(body.String()), style, script)
+		"\n(() => {\n'use strict';\n" + joinAssets(patterns...) + start + "();\n})();\n"
+	return shell(title, template.HTML(body), joinAssets(uplot+"*.css", "report.css"), script)
 }
 
 // Document is a page with no script, in the report's style, and marked with who produced it.
@@ -97,12 +101,14 @@ func shell(title string, body template.HTML, style, script string) ([]byte, erro
 
 // joinAssets reads embedded files, which cannot fail. A browser hashes a script
 // with plain newlines, whatever a checkout has made of them.
-func joinAssets(pattern string) string {
+func joinAssets(patterns ...string) string {
 	var all strings.Builder
-	names, _ := fs.Glob(assets, pattern)
-	for _, name := range names {
-		text, _ := assets.ReadFile(name)
-		all.Write(text)
+	for _, pattern := range patterns {
+		names, _ := fs.Glob(assets, pattern)
+		for _, name := range names {
+			text, _ := assets.ReadFile(name)
+			all.Write(text)
+		}
 	}
 	return strings.ReplaceAll(all.String(), "\r\n", "\n")
 }

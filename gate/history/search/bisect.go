@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/perfgate-jl/perfgate/gate/history"
 	"github.com/perfgate-jl/perfgate/gate/report"
@@ -51,7 +52,11 @@ func (s *Search) Bisect(
 // halve lists the commits that are worth trying in a span, the best first.
 func (l line) halve(span Span) []int {
 	if failed := l.failures(span); failed != nil {
-		return around(span, failed, math.MaxInt)
+		cuts := around(span, failed, math.MaxInt)
+		if span.To-failed[len(failed)-1] > failed[0]-span.From {
+			slices.Reverse(cuts)
+		}
+		return cuts
 	}
 	switch suspect, ok := l.onlySuspect(span); {
 	case !ok:

@@ -146,7 +146,7 @@ func (l line) onlySuspect(span Span) (Span, bool) {
 func (l line) adopt(suspect, whole *Reading) (cuts []int) {
 	for _, rest := range []Span{{whole.From, suspect.From}, {suspect.To, whole.To}} {
 		if rest.From < rest.To && suspect.explains(whole) {
-			l.note(Reading{Span: rest, Workload: whole.Workload})
+			l.note(Reading{Span: rest, Workload: whole.Workload, Flat: true})
 		}
 	}
 	return slices.DeleteFunc([]int{suspect.From, suspect.To}, func(c int) bool { return c == whole.From || c == whole.To })
@@ -253,8 +253,10 @@ func (t *Track) creep(series history.Series) (stretches []Span) {
 		sum, count = 0, 0
 	}
 	for _, span := range t.spans() {
-		c := t.reading(span, false).change(series)
-		if t.step(span, series) != nil || t.unconfirmed(span, series) != nil {
+		r := t.reading(span, false)
+		c := r.change(series)
+		unknown := r == nil || c == nil && !r.Flat
+		if unknown || t.step(span, series) != nil || t.unconfirmed(span, series) != nil {
 			end()
 			continue
 		}
@@ -284,7 +286,7 @@ func (t *Track) unconfirmed(span Span, series history.Series) *history.Change {
 	if r != nil && len(r.Changes) == 0 {
 		r = t.rough(span)
 	}
-	if c := r.change(series); c != nil && t.step(span, series) == nil && math.Abs(c.Log()) > math.Log1p(c.Limit) {
+	if c := r.change(series); c != nil && t.step(span, series) == nil && c.PastLimit() {
 		return c
 	}
 	return nil

@@ -36,7 +36,9 @@ type Reading struct {
 	Span
 	Workload string
 	Firm     bool
-	Changes  []history.Change
+	// Flat marks a span that was not measured, since a commit beside it explains all that moved.
+	Flat    bool `json:",omitempty"`
+	Changes []history.Change
 }
 
 // Failure says that a workload does not run at a commit. With no workload, it says that none does.

@@ -1,4 +1,4 @@
-// Starting the page. page.go joins the files of this folder and then calls start.
+// Starting the page. page.go joins the files of this folder and then calls startReport.
 
 function startTheme() {
   const system = matchMedia('(prefers-color-scheme: dark)');
@@ -19,20 +19,30 @@ async function startViews() {
   if (index.rows.length === 0) return;
   const rows = index.rows.map((packed, rank) => unpackRow(index, packed, rank));
   await new Address(new ComparisonTable(index, rows), new WorkloadDetail(index, rows)).arrive();
-  let width = byId('changes').clientWidth;
-  new ResizeObserver(() => {
-    if (width === byId('changes').clientWidth) return;
-    width = byId('changes').clientWidth;
-    requestAnimationFrame(repaint);
-  }).observe(byId('changes'));
+  repaintOnResize(byId('changes'));
 }
 
-async function start() {
+/** @param {HTMLElement} section */
+function repaintOnResize(section) {
+  let width = section.clientWidth;
+  new ResizeObserver(() => {
+    if (width === section.clientWidth) return;
+    width = section.clientWidth;
+    requestAnimationFrame(repaint);
+  }).observe(section);
+}
+
+/** @param {string} advice What a reader can do if the page fails. @param {() => Promise<void>} draw */
+async function startPage(advice, draw) {
   addEventListener('unhandledrejection', ({ reason }) => {
-    byId('trouble').textContent = `Part of this page could not be drawn (${reason}). report.md has the same results as text.`;
+    byId('trouble').textContent = `Part of this page could not be drawn (${reason}). ${advice}`;
     byId('trouble').hidden = false;
   });
   startTheme();
-  await startViews();
+  await draw();
   document.body.dataset.ready = String(Math.round(performance.now()));
+}
+
+function startReport() {
+  return startPage('report.md has the same results as text.', startViews);
 }

@@ -1,0 +1,131 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/history"
+	"github.com/perfgate-jl/perfgate/gate/internal/lineup"
+	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/targets"
+)
+
+// Releases is the range that holds the package's releases and nothing between them.
+const Releases = "releases"
+
+// commitLine is the revisions that a search goes through, oldest first.
+type commitLine struct {
+	revisions []targets.Revision
+	// names resolves each again.
+	names []config.Target
+	// patches says what each changed. It is nil where that is not known.
+	patches []targets.Patch
+	// subdir is the package's folder below the Git root.
+	subdir string
+}
+
+func (c *commitLine) last() int { return len(c.revisions) - 1 }
+
+func (c *commitLine) add(revision targets.Revision, name config.Target) {
+	c.revisions, c.names = append(c.revisions, revision), append(c.names, name)
+}
+
+// rangeOf reads FROM..TO, FROM, which ends at HEAD, or [Releases].
+func rangeOf(ctx context.Context, store *targets.Store, s *config.Settings, text string) (*commitLine, error) {
+	if text == Releases {
+		return releaseLine(ctx, store)
+	}
+	from, to, _ := strings.Cut(text, "..")
+	if from == "" || strings.HasPrefix(to, ".") {
+		return nil, fmt.Errorf("%q is not a range; write FROM..TO, as in v1.0.0..HEAD, or the word %s", text, Releases)
+	}
+	return between(ctx, store, s, from, cmp.Or(to, "HEAD"))
+}
+
+func releaseLine(ctx context.Context, store *targets.Store) (*commitLine, error) {
+	releases, err := store.Releases(ctx)
+	if err == nil && len(releases) < 2 {
+		err = errors.New("the package has fewer than two releases; name a range of commits, as in HEAD~50..HEAD")
+	}
+	line := &commitLine{}
+	for _, release := range releases {
+		line.add(release.Revision, config.Target{Label: release.Label, Revision: cmp.Or(release.Commit, release.Label)})
+	}
+	return line, err
+}
+
+// between follows first parents. With no from, it starts at the baseline of a run.
+func between(ctx context.Context, store *targets.Store, s *config.Settings, from, to string) (*commitLine, error) {
+	l := lineup.New(store, s)
+	end := func(name string) (targets.Revision, config.Target, error) {
+		named := l.Configured(name)
+		t, err := l.Add(ctx, named, s.Julia, nil)
+		if err != nil {
+			return targets.Revision{}, named, err
+		}
+		// A branch may move while the search goes on.
+		if t.Kind == report.TargetCommit && named.Source == "" {
+			named.Label, named.Revision = t.Label, t.Commit
+		}
+		return t.Revision, named, nil
+	}
+	last, lastName, err := end(to)
+	if err != nil {
+		return nil, err
+	}
+	var first targets.Revision
+	var firstName config.Target
+	if from != "" {
+		first, firstName, err = end(from)
+	} else {
+		first, err = store.DefaultBaseline(ctx, last)
+		firstName = config.Target{Label: first.Label, Revision: first.Commit}
+	}
+	if err != nil {
+		return nil, err
+	}
+	commits, err := store.History(ctx, first, last)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(commits) == 0 && !last.Dirty:
+		return nil, fmt.Errorf("%s has no commit that %s lacks; the baseline must be the older one", last.Label, first.Label)
+	case !last.Dirty:
+		last.Subject, last.Author = commits[len(commits)-1].Subject, commits[len(commits)-1].Author
+		commits = commits[:len(commits)-1]
+	}
+	line := &commitLine{subdir: store.Subdir()}
+	line.add(first, firstName)
+	for _, commit := range commits {
+		line.add(commit, config.Target{Label: commit.Label, Revision: commit.Commit})
+	}
+	line.add(last, lastName)
+	// They only guide the search, which can do without.
+	patches, _ := store.Patches(ctx, first, last)
+	line.patches = make([]targets.Patch, len(line.revisions))
+	for i, revision := range line.revisions {
+		if i > 0 && !revision.Dirty {
+			line.patches[i] = patches[revision.Commit]
+		}
+	}
+	return line, nil
+}
+
+// describe lists the commits as a history has them.
+func (c *commitLine) describe(releases []targets.Release) []history.Commit {
+	var commits []history.Commit
+	for _, revision := range c.revisions {
+		commit := history.NewCommit(revision.Target)
+		at := slices.IndexFunc(releases, func(r targets.Release) bool { return cmp.Or(r.Commit, r.Label) == commit.Hash })
+		if at >= 0 {
+			commit.Release = releases[at].Label
+		}
+		commits = append(commits, commit)
+	}
+	return commits
+}
