@@ -6,7 +6,7 @@ branding:
 
 inputs:
   mode:
-    description: "What to do: measure, merge the shards of a run, or publish a fork's report from a workflow_run job."
+    description: "What to do: measure, merge the shards of a run, publish a fork's report from a workflow_run job, or add a push's report to the history."
     default: measure
   shards:
     description: With mode merge, the folder into which the shards' artifacts were downloaded.
@@ -114,6 +114,8 @@ inputs:
     description: "How the comment shows plots: mermaid, branch or none. Default: mermaid."
   plots-branch:
     description: "The branch that holds the images when plots is branch. Default: perfgate-plots."
+  history-branch:
+    description: "The branch on which a job with mode history keeps the results of pushes. Any comment-key is added to its name. Default: perfgate-history."
   accept-label:
     description: "The pull request label that accepts its regressions. Default: perf-accepted."
   dry-run:
@@ -269,6 +271,7 @@ runs:
         INPUT_COMMENT-KEY: ${{ inputs.comment-key }}
         INPUT_PLOTS: ${{ inputs.plots }}
         INPUT_PLOTS-BRANCH: ${{ inputs.plots-branch }}
+        INPUT_HISTORY-BRANCH: ${{ inputs.history-branch }}
         INPUT_ACCEPT-LABEL: ${{ inputs.accept-label }}
         INPUT_DRY-RUN: ${{ inputs.dry-run }}
         INPUT_ATTACH-TO-RELEASE: ${{ inputs.attach-to-release }}

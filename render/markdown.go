@@ -7,6 +7,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/perfgate-jl/perfgate/gate/history"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/render/internal/digest"
 )
@@ -22,6 +23,8 @@ type CommentOptions struct {
 	NoChart bool
 	// ArtifactURL and RunURL are linked when they are set.
 	ArtifactURL, RunURL string
+	// Trends are from the kept history. Those of the workloads that moved are shown.
+	Trends []history.Trend
 }
 
 // Markdown is the whole report, as report.md.
@@ -48,6 +51,7 @@ func Comment(r *report.Report, options CommentOptions) string {
 		obstacleSection(d),
 		titled("Not settled", undecided),
 		unmeasuredSection(d),
+		trendSection(d, options.Trends),
 		reproduceSection(d),
 		noteSection(d),
 		plotSection(d, options),

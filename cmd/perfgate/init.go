@@ -13,8 +13,9 @@ import (
 type initVerb struct {
 	config.Common
 	config.Deriving
-	Uses   string `default:"OWNER/perfgate@REF" placeholder:"ACTION" help:"The Action's address, for the workflows."`
-	VSCode bool   `name:"vscode" help:"Also add tasks for Visual Studio Code."`
+	Uses    string `default:"OWNER/perfgate@REF" placeholder:"ACTION" help:"The Action's address, for the workflows."`
+	VSCode  bool   `name:"vscode" help:"Also add tasks for Visual Studio Code."`
+	History bool   `help:"Also add a workflow that keeps the results of pushes, with a dashboard."`
 }
 
 func (*initVerb) Help() string {
@@ -29,7 +30,7 @@ Examples:
 }
 
 func (v *initVerb) Run(ctx context.Context, c *console) error {
-	err := scaffold.Init(scaffold.Options{Repo: v.Repo, Uses: v.Uses, VSCode: v.VSCode}, c.Stdout)
+	err := scaffold.Init(scaffold.Options{Repo: v.Repo, Uses: v.Uses, VSCode: v.VSCode, History: v.History}, c.Stdout)
 	if err != nil || !scaffold.WantsSuite(v.Repo) {
 		return err
 	}

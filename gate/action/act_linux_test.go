@@ -31,6 +31,7 @@ func TestUnderAct(t *testing.T) {
 	if binary := os.Getenv(isolatedVariable); binary != "" {
 		bringUpLoopback(t)
 		t.Run("slow, then fixed", func(t *testing.T) { slowThenFixed(t, binary) })
+		t.Run("history", func(t *testing.T) { keptUnderAct(t, binary) })
 		t.Run("dry run", dryRun)
 		return
 	}
@@ -217,5 +218,24 @@ func dryRun(t *testing.T) {
 	want(t, "writes", len(h.server.Writes), 0)
 	if _, err := os.Stat(filepath.Join(h.origin.Dir, "perfgate-report", "report.html")); err != nil {
 		t.Errorf("%v\n%s", err, log)
+	}
+}
+
+// keptUnderAct runs the job that keeps history, from the workflow that init writes. It needs no Julia.
+func keptUnderAct(t *testing.T, binary string) {
+	h := newRehearsal(t)
+	check(t, scaffold.Init(scaffold.Options{Repo: h.origin.Dir, Uses: scaffold.Placeholder, History: true}, io.Discard))
+	const file = ".github/workflows/perfgate-history.yml"
+	workflow, err := os.ReadFile(filepath.Join(h.origin.Dir, file))
+	check(t, err)
+	h.commit("main", texts{file: strings.NewReplacer(
+		"    needs: measure\n", "", "mode: history", "mode: history\n          dry-run: false\n          binary: "+binary,
+	).Replace(string(workflow))})
+	push := h.land()
+	h.measurePush(push, ratios{"spin": 2}, nil)
+	log, passed := h.act(push.checkout().Dir, "push", "-W", file, "-j", "keep", "-P", "ubuntu-latest=-self-hosted",
+		"-e", push.env["GITHUB_EVENT_PATH"], "-s", "GITHUB_TOKEN="+githubtest.Token, "--env", "GITHUB_REF=refs/heads/main")
+	if !passed || len(h.keptHistory().Steps) != 1 {
+		t.Errorf("the push was not kept:\n%s", log)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/config"
 	"github.com/perfgate-jl/perfgate/gate/files"
+	"github.com/perfgate-jl/perfgate/gate/history"
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
@@ -18,6 +19,7 @@ const (
 	modeMeasure = "measure"
 	modeMerge   = "merge"
 	modePublish = "publish"
+	modeHistory = "history"
 )
 
 // jobVariable names the job's file to the steps after the first.
@@ -47,10 +49,12 @@ type job struct {
 	Baselines, Candidates, References []string
 	Grant                             grant
 	Notes                             []string
+	// Trends are from the kept history, for a pull request's comment.
+	Trends []history.Trend
 
 	// Caching is nil when the depot and the targets are not cached, and Kept when the measurement is not.
 	Caching *caching
-	Kept    *kept
+	Kept    *keptMeasurement
 
 	// Verdict and Reason are set when the run ends without being measured.
 	Verdict report.Verdict
@@ -74,8 +78,8 @@ func (j *job) readInputs(input func(string) string) error {
 		}
 	}
 	j.Comment, j.Artifact = enabled(input("comment")), enabled(input("artifact"))
-	if !slices.Contains([]string{modeMeasure, modeMerge, modePublish}, j.Mode) {
-		return fmt.Errorf("input mode: %q is not measure, merge or publish", j.Mode)
+	if !slices.Contains([]string{modeMeasure, modeMerge, modePublish, modeHistory}, j.Mode) {
+		return fmt.Errorf("input mode: %q is not measure, merge, publish or history", j.Mode)
 	}
 	return nil
 }

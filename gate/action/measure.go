@@ -20,7 +20,7 @@ import (
 // folder. Whatever the verdict it succeeds, so that the report is delivered.
 func (s *Step) Measure(ctx context.Context) error {
 	j, err := s.loadJob()
-	if err != nil || j.Mode == modePublish {
+	if err != nil || j.Mode == modePublish || j.Mode == modeHistory {
 		return err
 	}
 	if err := s.writeReport(ctx, j); err != nil {

@@ -67,6 +67,9 @@ func (s *Step) prepare(ctx context.Context, j *job) error {
 		return inputErr
 	case j.Mode == modePublish:
 		return s.trustDefaultBranch(ctx, j, settings)
+	case j.Mode == modeHistory:
+		// It runs none of the package's code, so the last step does it all.
+		return nil
 	case e.Name == "pull_request_target" && (e.Pull == nil || e.Pull.Fork), e.Trigger != nil && e.Trigger.Fork:
 		j.Comment = false
 		return fmt.Errorf("refused under %s: %w", e.Name, errFork)
@@ -129,6 +132,9 @@ func (s *Step) plan(ctx context.Context, j *job, store *targets.Store) error {
 	if err := j.readAdvisor(ctx, store, c.trusted, settings); err != nil {
 		return err
 	}
+	if c.proposed {
+		s.readTrends(ctx, j, store)
+	}
 	if j.Mode == modeMerge {
 		return nil
 	}
@@ -138,6 +144,7 @@ func (s *Step) plan(ctx context.Context, j *job, store *targets.Store) error {
 	if needless {
 		return nil
 	}
+	s.addAnchor(ctx, j, store, c)
 	s.setOutput("install-julia", s.juliaToInstall(ctx, settings))
 	s.requestCaches(j, store, c, settings)
 	s.keepMeasurement(j, store.Subdir())

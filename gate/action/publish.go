@@ -26,11 +26,14 @@ func (s *Step) Publish(ctx context.Context) (int, error) {
 	if err != nil {
 		return report.ExitError, err
 	}
-	if j.Mode == modePublish {
-		if j.Verdict != "" {
-			return report.ExitError, errors.New(j.Reason)
-		}
+	switch {
+	case j.Mode != modePublish && j.Mode != modeHistory:
+	case j.Verdict != "":
+		return report.ExitError, errors.New(j.Reason)
+	case j.Mode == modePublish:
 		return report.ExitOK, s.relay(ctx, j)
+	default:
+		return report.ExitOK, s.keepHistory(ctx, j)
 	}
 	r := s.unmeasured(cmp.Or(j.Verdict, report.VerdictError), cmp.Or(j.Reason, "the measuring step ended without a report; see its log"))
 	if j.Written {
@@ -129,7 +132,9 @@ func rewrite(dir string, r *report.Report) error {
 // text returns the function that renders a report for a comment or a summary,
 // after committing its plots if they go to a branch.
 func (s *Step) text(ctx context.Context, j *job, r *report.Report, artifactURL string, run int64) func(int) string {
-	options := render.CommentOptions{ArtifactURL: artifactURL, RunURL: s.event.RunURL(run), NoChart: j.Plots == "none"}
+	options := render.CommentOptions{
+		ArtifactURL: artifactURL, RunURL: s.event.RunURL(run), NoChart: j.Plots == "none", Trends: j.Trends,
+	}
 	fork := s.event.Pull != nil && s.event.Pull.Fork
 	if j.Plots == "branch" && !j.Dry && !fork && r.Verdict != report.VerdictCancelled {
 		var err error

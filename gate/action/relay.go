@@ -73,17 +73,9 @@ func (s *Step) relayReport(ctx context.Context, j *job, pulls []*github.Pull, cl
 		s.runner.Infof("The run was cancelled.")
 		return nil
 	}
-	artifact, err := s.client.Artifact(ctx, claim.Run, j.reportName(), maxArtifactBytes)
-	if errors.Is(err, github.ErrNoArtifact) {
-		s.runner.Noticef("The run left no artifact named %s. Its comment-key must be the same as this job's.", j.reportName())
-		return nil
-	}
-	if err != nil {
-		return fmt.Errorf("downloading the report, which needs `permissions: actions: read`: %w", err)
-	}
-	r, err := untrustedReport(artifact.Files)
-	if err != nil {
-		return fmt.Errorf("the artifact %s: %w", j.reportName(), err)
+	r, artifact, err := s.downloadReport(ctx, j, claim.Run)
+	if r == nil {
+		return err
 	}
 	pull, err := s.owner(ctx, r, pulls)
 	if err != nil {
@@ -92,7 +84,7 @@ func (s *Step) relayReport(ctx context.Context, j *job, pulls []*github.Pull, cl
 	r.Run.SourceURL, r.Narrative = s.event.RepoURL(), nil
 	s.narrate(ctx, j, r)
 	s.setOutputs(j, r)
-	text := s.text(ctx, j, r, fmt.Sprintf("%s/artifacts/%d", s.event.RunURL(claim.Run), artifact.ID), claim.Run)
+	text := s.text(ctx, j, r, fmt.Sprintf("%s/artifacts/%d", s.event.RunURL(claim.Run), artifact), claim.Run)
 	deliver.Summarise(s.runner, text)
 	if j.Dry {
 		s.print(text)
@@ -103,6 +95,23 @@ func (s *Step) relayReport(ctx context.Context, j *job, pulls []*github.Pull, cl
 		ledger = deliver.NewLedger(claim.Head, r)
 	}
 	return s.comment(ctx, j, pull, claim, text, ledger)
+}
+
+// downloadReport returns a run's report and the ID of its artifact. If there is none, it says so and returns nil.
+func (s *Step) downloadReport(ctx context.Context, j *job, run int64) (*report.Report, int64, error) {
+	artifact, err := s.client.Artifact(ctx, run, j.reportName(), maxArtifactBytes)
+	if errors.Is(err, github.ErrNoArtifact) {
+		s.runner.Noticef("The run left no artifact named %s. Its comment-key must be the same as this job's.", j.reportName())
+		return nil, 0, nil
+	}
+	if err != nil {
+		return nil, 0, fmt.Errorf("downloading the report, which needs `permissions: actions: read`: %w", err)
+	}
+	r, err := untrustedReport(artifact.Files)
+	if err != nil {
+		return nil, 0, fmt.Errorf("the artifact %s: %w", j.reportName(), err)
+	}
+	return r, artifact.ID, nil
 }
 
 func untrustedReport(archive *zip.Reader) (*report.Report, error) {

@@ -23,8 +23,8 @@ const matrixVariable = "PERFGATE_MATRIX"
 // So each run keeps its report in a cache, as it was before any label was applied, and a run that a label
 // started judges that report again and measures nothing.
 
-// kept says where a job's measurement is kept.
-type kept struct {
+// keptMeasurement says where a job's measurement is kept.
+type keptMeasurement struct {
 	Dir string
 	// Reuse is true when this run may take an earlier run's.
 	Reuse bool
@@ -59,7 +59,7 @@ func (s *Step) keepMeasurement(j *job, subdir string) {
 		fmt.Sprintf("%q", inputs), s.runner.GetInput("julia-version"), string(j.File), fmt.Sprint(j.Saved))
 	// The events of a pull request that is opened with labels come in any order. Running a job again measures again.
 	reuse := e.Attempt <= 1 && slices.Contains([]string{"opened", "labeled", "unlabeled"}, e.Action)
-	j.Kept = &kept{Dir: filepath.Join(s.runner.Getenv("RUNNER_TEMP"), key), Reuse: reuse}
+	j.Kept = &keptMeasurement{Dir: filepath.Join(s.runner.Getenv("RUNNER_TEMP"), key), Reuse: reuse}
 	s.setOutput("measurement-folder", j.Kept.Dir)
 	s.setOutput("measurement-key", key+"-")
 	s.setOutput("reuse", reuse)

@@ -57,6 +57,7 @@ func (s *Step) trustDefaultBranch(ctx context.Context, j *job, inputs *config.Se
 	if err != nil {
 		return err
 	}
+	s.readTrends(ctx, j, store)
 	return j.readAdvisor(ctx, store, tip, settings)
 }
 

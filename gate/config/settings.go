@@ -158,6 +158,7 @@ type Publishing struct {
 	CommentKey      string `name:"comment-key" setting:"" placeholder:"KEY" example:"linux" help:"Keeps this job's comment apart from those of other perfgate jobs."`
 	Plots           string `name:"plots" setting:"" choices:"mermaid,branch,none" default:"mermaid" placeholder:"HOW" help:"How the comment shows plots: mermaid, branch or none."`
 	PlotsBranch     string `name:"plots-branch" setting:"" default:"perfgate-plots" placeholder:"BRANCH" help:"The branch that holds the images when plots is branch."`
+	HistoryBranch   string `name:"history-branch" setting:"" default:"perfgate-history" placeholder:"BRANCH" help:"The branch on which a job with mode history keeps the results of pushes. Any comment-key is added to its name."`
 	AcceptLabel     string `name:"accept-label" setting:"" default:"perf-accepted" placeholder:"LABEL" help:"The pull request label that accepts its regressions."`
 	DryRun          *bool  `name:"dry-run" setting:"local" negatable:"" help:"Write nothing to GitHub. Without it: dry under act only."`
 	AttachToRelease bool   `name:"attach-to-release" setting:"" negatable:"" default:"false" help:"On a release event, attach the report to the release."`

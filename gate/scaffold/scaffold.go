@@ -43,6 +43,8 @@ type Options struct {
 	Uses string
 	// VSCode adds tasks for Visual Studio Code.
 	VSCode bool
+	// History adds the workflow that keeps the results of pushes.
+	History bool
 }
 
 var actionAddress = regexp.MustCompile(`^(\./[\w./-]*|[\w.-]+/[\w./-]+@[\w./+-]+)$`)
@@ -53,6 +55,8 @@ type layout struct {
 	Uses string
 	// Workflow names the workflow, its file and its job. Each package of a repository has its own.
 	Workflow string
+	// History is true when pushes have a workflow of their own.
+	History bool
 }
 
 // Init writes each file that is missing, and says in log what it did. It
@@ -65,7 +69,7 @@ func Init(options Options, log io.Writer) error {
 	if err != nil {
 		return err
 	}
-	l := layout{p, options.Uses, "perfgate"}
+	l := layout{p, options.Uses, "perfgate", options.History}
 	if p.Subdir != "" {
 		l.Workflow += "-" + regexp.MustCompile(`\W`).ReplaceAllString(p.Package, "_")
 	}
@@ -73,6 +77,12 @@ func Init(options Options, log io.Writer) error {
 	workflow := ".github/workflows/" + l.Workflow
 	wrote := w.fill(workflow+".yml", "pull-request.yml")
 	wrote = w.fill(workflow+"-comment.yml", "fork-comment.yml") || wrote
+	if options.History && w.fill(workflow+"-history.yml", "history.yml") {
+		wrote = true
+		if contains(filepath.Join(w.root, workflow+".yml"), "push:") {
+			w.say("       Take the event push out of %s.yml, or each push is measured twice.", workflow)
+		}
+	}
 	w.create(path.Join(p.Subdir, config.FileName), config.Sample())
 	if options.VSCode {
 		w.addTasks()

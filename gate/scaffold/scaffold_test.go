@@ -65,6 +65,11 @@ func TestExamplesAreWhatInitWrites(t *testing.T) {
 func TestWorkflowsPassActionlint(t *testing.T) {
 	actionlint, root := testkit.Tool(t, "actionlint"), testkit.Root(t)
 	repo, _ := initialised(t, "lib/sous dossier", nil)
+	options := scaffold.Options{Repo: repo.Dir + "/lib/sous dossier", Uses: scaffold.Placeholder, History: true}
+	var said strings.Builder
+	if check(t, scaffold.Init(options, &said)); !strings.Contains(said.String(), "measured twice") {
+		t.Errorf("the other workflow's pushes are not pointed out:\n%s", &said)
+	}
 	repo.Write(map[string]string{"action/action.yml": read(t, root, "action.yml")})
 	var workflows []string
 	for _, dir := range []string{repo.Dir + "/.github/workflows", root + "/docs/examples", root + "/.github/workflows", root + "/testdata/workflows"} {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/history"
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/version"
 )
 
 // Push is one push to the default branch.
@@ -17,9 +18,11 @@ type Push struct {
 	Commit report.Target
 	Before string
 	Report *report.Report
-	// Anchor is what totals are reckoned from: the last release, or else [Store.Origin]. The report need not have it.
-	Anchor report.Target
 }
+
+// AnchorPrefix begins the label of the target from which totals are reckoned, in a report that has it.
+// The rest is the last release, or else the start of [Store.Origin].
+const AnchorPrefix = "since "
 
 // ErrNoResult means that a report says nothing of how its commit changed the workloads.
 var ErrNoResult = errors.New("the run did not compare the pushed commit with an earlier one")
@@ -37,17 +40,22 @@ func (s *Store) Add(p Push, mainline []string) error {
 			continue
 		}
 		if pairing.Gated && (own == nil || base.Commit == p.Before) {
-			own, record.Push.Base, record.Julia = &r.Pairings[i], identity(*base), candidate.Julia
+			own, record.Push.Base, record.Julia = &r.Pairings[i], cmp.Or(base.Commit, base.Label), candidate.Julia
 		}
-		if identity(*base) == identity(p.Anchor) {
-			anchor = &r.Pairings[i]
+		if name, ok := strings.CutPrefix(base.Label, AnchorPrefix); ok {
+			anchor, record.Anchor = &r.Pairings[i], &Link{Base: cmp.Or(base.Commit, name)}
+			if version.Stable(name) != "" {
+				record.Anchor.Release = name
+			}
 		}
 	}
 	if r.Verdict == report.VerdictError || r.Verdict == report.VerdictCancelled || own == nil && !record.Idle {
 		return ErrNoResult
 	}
 	var seen []int
-	if !record.Idle {
+	if record.Idle {
+		record.Anchor = nil
+	} else {
 		s.Package, seen = cmp.Or(r.Package, s.Package), s.learn(r, own)
 		record.Push.Rows, record.Note = s.rows(r, own), dependencyNote(r, own)
 		workloads := r.WorkloadsByID()
@@ -55,10 +63,7 @@ func (s *Store) Add(p Push, mainline []string) error {
 			return workloads[s.Series[row.series()].WorkloadID] == nil
 		})
 		if anchor != nil {
-			record.Anchor = &Link{Base: identity(p.Anchor), Rows: s.rows(r, anchor)}
-			if p.Anchor.Kind == report.TargetRelease {
-				record.Anchor.Release = p.Anchor.Label
-			}
+			record.Anchor.Rows = s.rows(r, anchor)
 		}
 	}
 	s.insert(record, mainline)
@@ -75,8 +80,6 @@ func (s *Store) Add(p Push, mainline []string) error {
 	}
 	return nil
 }
-
-func identity(t report.Target) string { return cmp.Or(t.Commit, t.Label) }
 
 type seriesKey struct {
 	id     string
@@ -162,8 +165,9 @@ func (s *Store) Origin() string {
 // anchorEvery is the number of measured pushes over which the errors of their ratios may gather.
 const anchorEvery = 10
 
-// WantsAnchor reports whether the push that follows a commit should also be compared with the anchor.
-func (s *Store) WantsAnchor(before string, anchor report.Target) bool {
+// WantsAnchor reports whether the push that follows a commit should also be compared with the anchor,
+// which is a release's label or a commit.
+func (s *Store) WantsAnchor(before, anchor string) bool {
 	places, measured, next := s.places(), 0, before
 	for i, r := range slices.Backward(s.Records) {
 		switch {
@@ -173,7 +177,8 @@ func (s *Store) WantsAnchor(before string, anchor report.Target) bool {
 			// A run was skipped, or has not finished.
 			return true
 		case r.Anchor != nil:
-			return r.Anchor.Base != identity(anchor) || len(s.Noticed) > 0 || measured > 0 && s.View().drifted
+			another := cmp.Or(r.Anchor.Release, r.Anchor.Base) != anchor
+			return another || len(s.Noticed) > 0 || measured > 0 && s.View().drifted
 		case !r.Idle:
 			measured++
 		}

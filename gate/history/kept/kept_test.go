@@ -77,11 +77,11 @@ func (p *project) measure(before, after string) kept.Push {
 		}
 	}
 	compare(r.Targets[0], true)
-	if p.store.WantsAnchor(before, p.release) {
-		r.Targets = append(r.Targets, p.release)
-		compare(p.release, false)
+	if p.store.WantsAnchor(before, p.release.Label) {
+		r.Targets = append(r.Targets, report.Target{Label: kept.AnchorPrefix + p.release.Label, Commit: p.release.Commit})
+		compare(r.Targets[2], false)
 	}
-	return kept.Push{Commit: tip, Before: before, Report: r, Anchor: p.release}
+	return kept.Push{Commit: tip, Before: before, Report: r}
 }
 
 // next commits and measures.

@@ -5,8 +5,10 @@ on:
     # A label can accept a slowdown, so a change of labels judges the same measurement again.
     types: [opened, synchronize, reopened, labeled, unlabeled]
   merge_group:
+<%- if not .History%>
   push:
     branches: [main, master]
+<%- end%>
 
 permissions:
   contents: read

@@ -70,6 +70,10 @@ type object = map[string]any
 // complete adds the members that a schema requires and value leaves out, so
 // that a handler states only those that matter.
 func complete(schema *openapi3.Schema, value any) any {
+	if len(schema.AllOf) > 0 {
+		// The other parts add only members that may be left out.
+		schema = schema.AllOf[0].Value
+	}
 	switch given := value.(type) {
 	case []object:
 		items := make([]any, len(given))

@@ -36,6 +36,10 @@ var operations = map[string]handler{
 	EditComment:   (*Server).editComment,
 	"DELETE " + repo + "/issues/comments/{comment_id}": (*Server).deleteComment,
 
+	"GET " + repo + "/issues":                  (*Server).listIssues,
+	"POST " + repo + "/issues":                 (*Server).createIssue,
+	"PATCH " + repo + "/issues/{issue_number}": (*Server).editIssue,
+
 	"GET " + repo + "/git/ref/{ref}":            (*Server).getRef,
 	"POST " + repo + "/git/refs":                (*Server).createRef,
 	"PATCH " + repo + "/git/refs/{ref}":         (*Server).updateRef,

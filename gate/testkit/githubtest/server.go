@@ -45,6 +45,8 @@ type Server struct {
 	// Pulls are keyed by number.
 	Pulls    map[int]*github.Pull
 	Comments []github.Comment
+	// Issues are numbered from 1.
+	Issues []Issue
 	// Artifacts are those of every run; an artifact's ID is its place, from 1.
 	Artifacts []Artifact
 	// Assets are the files of every release, by name.
@@ -109,18 +111,22 @@ func New(t testing.TB) *Server {
 // APIURL is the value of GITHUB_API_URL.
 func (s *Server) APIURL() string { return s.URL + apiPrefix }
 
-// ServeGit serves the repository in dir as a private one, to either token.
+// ServeGit serves the repository in dir as a private one, which either token may fetch and one may push to.
 func (s *Server) ServeGit(dir string) {
 	backend := &cgi.Handler{
-		Path: testkit.Tool(s.t, "git"), Args: []string{"-c", "uploadpack.allowAnySHA1InWant=true", "http-backend"},
-		Stderr: io.Discard,
-		Env:    []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1", "GIT_CONFIG_GLOBAL=" + os.DevNull},
+		Path: testkit.Tool(s.t, "git"), Stderr: io.Discard,
+		Args: []string{"-c", "uploadpack.allowAnySHA1InWant=true", "-c", "http.receivepack=true", "http-backend"},
+		Env:  []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1", "GIT_CONFIG_GLOBAL=" + os.DevNull},
 	}
 	for _, prefix := range []string{"/" + Repository, "/" + Repository + ".git"} {
 		s.mux.Handle(prefix+"/", http.StripPrefix(prefix, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if _, token, _ := r.BasicAuth(); token != Token && token != ReadOnlyToken {
 				w.Header().Set("WWW-Authenticate", `Basic realm="GitHub"`)
 				w.WriteHeader(http.StatusUnauthorized)
+				return
+			}
+			if _, token, _ := r.BasicAuth(); token != Token && strings.Contains(r.RequestURI, "git-receive-pack") {
+				w.WriteHeader(http.StatusForbidden)
 				return
 			}
 			// CGI needs the length of a body that was sent in chunks.
