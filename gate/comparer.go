@@ -84,7 +84,7 @@ func (c *comparer) run(ctx context.Context, settings *config.Settings, questions
 		settings.Only, settings.SelectedIDs = nil, ids
 	}
 	labels := map[int]string{}
-	rec := run(ctx, settings, c.progress, func(ctx context.Context, w *prepare.Workspace) (*lineup.Lineup, error) {
+	rec := run(ctx, settings, c.announce(settings.Rough, questions), func(ctx context.Context, w *prepare.Workspace) (*lineup.Lineup, error) {
 		l := lineup.New(w.Store, settings)
 		for _, commit := range slices.Backward(commits) {
 			t, err := l.Add(ctx, c.names[commit], settings.Julia, nil)
@@ -111,6 +111,24 @@ func (c *comparer) run(ctx context.Context, settings *config.Settings, questions
 		return l, nil
 	})
 	return comparison{rec, labels}
+}
+
+// announce has a run's progress say what the run is for.
+func (c *comparer) announce(rough bool, questions []search.Question) func(report.Progress) {
+	purpose := "confirming"
+	if questions[0].Workloads == nil {
+		purpose = "the two ends"
+	} else if rough {
+		purpose = "searching"
+	}
+	if len(questions) > 1 {
+		purpose += fmt.Sprintf(" %d spans", len(questions))
+	}
+	return func(p report.Progress) {
+		if p.Phase = purpose + ": " + p.Phase; c.progress != nil {
+			c.progress(p)
+		}
+	}
 }
 
 // read adds what a run showed to an answer. It is an error if no further run can be expected to work.

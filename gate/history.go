@@ -30,7 +30,6 @@ type Historian struct {
 type searchState struct {
 	// Key digests the commits, the suite, Julia and the settings.
 	Key       string
-	Package   string
 	Workloads map[string]string
 	Search    *search.Search
 }
@@ -50,7 +49,8 @@ func (h *Historian) Run(ctx context.Context, span string) (*history.History, err
 	c.workloads = state.Workloads
 	result := func(unfinished string) *history.History {
 		found := state.Search.Result(whole.Commits)
-		found.Package, found.SourceURL, found.Notes, found.Unfinished = state.Package, whole.SourceURL, whole.Notes, unfinished
+		found.Package, found.SourceURL, found.Unfinished = whole.Package, whole.SourceURL, unfinished
+		found.Notes = append(found.Notes, whole.Notes...)
 		return found
 	}
 	const interrupted = "the search was interrupted"
@@ -93,9 +93,9 @@ func (h *Historian) start(ctx context.Context, c *comparer, span string) (state 
 	}
 	// Releases only label the commits.
 	releases, _ := store.Releases(ctx)
-	whole = &history.History{Commits: c.describe(releases), SourceURL: store.WebURL(ctx)}
+	whole = &history.History{Package: store.Name(), Commits: c.describe(releases), SourceURL: store.WebURL(ctx)}
 
-	state = searchState{Package: store.Name(), Workloads: map[string]string{}, Search: search.New(c.last())}
+	state = searchState{Workloads: map[string]string{}, Search: search.New(c.last())}
 	state.Search.Undone = c.undone(s)
 	if h.Samples > 0 {
 		state.Search.Samples = h.Samples

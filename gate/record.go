@@ -34,6 +34,7 @@ type record struct {
 	lineup    *lineup.Lineup
 	prepared  *prepare.Prepared
 	meter     *measure.Meter
+	plan      *survey.Plan
 
 	phaseStart, saved time.Time
 	// shown is the progress as it was last told.
@@ -96,6 +97,7 @@ func (rec *record) update() *report.Report {
 // follow puts a plan in the report, which is then ready to take its evidence.
 func (rec *record) follow(plan *survey.Plan) *report.Report {
 	r := rec.update()
+	rec.plan = plan
 	r.Workloads, r.Policy, r.Run.Shard, r.Change = plan.Workloads, plan.Policy, plan.Shard, plan.Change
 	return r
 }

@@ -90,7 +90,7 @@ type Change struct {
 	After  *float64 `json:"after,omitempty"`
 	// Limit is the change allowed, as a fraction.
 	Limit float64 `json:"limit"`
-	// Status is regressed or improved only when that is confirmed.
+	// Status is regressed or improved only when that is confirmed. With untouched, the same code runs and Ratio is 1.
 	Status report.Status `json:"status"`
 	// Culprit is the function that gained most, where a slowdown was profiled.
 	Culprit *report.Culprit `json:"culprit,omitempty"`
@@ -105,6 +105,10 @@ func NewChange(r *report.Report, c *report.Comparison) Change {
 	}
 	if *c.BaselineValue > 0 {
 		change.Limit = max(c.Limit, c.Floor / *c.BaselineValue)
+	}
+	if c.Status == report.StatusUntouched {
+		// Its brief timing is no measurement of the ratio.
+		change.Ratio, change.Before, change.After = new(1.0), nil, nil
 	}
 	memory := c.Metric == report.MetricBytes || c.Metric == report.MetricAllocations
 	for _, e := range r.Explanations {

@@ -22,9 +22,13 @@ func (s *Search) Result(commits []history.Commit) *history.History {
 			})
 		}
 	}
+	var untold []string
 	for _, id := range s.workloads() {
 		t := *s.Tracks[id]
 		t.Points = slices.DeleteFunc(slices.Clone(t.Points), line{&round{Search: s}, &t}.fails)
+		if all := t.series(); all != nil && slices.ContainsFunc(t.spans(), t.untold) {
+			untold = append(untold, all[0].Workload)
+		}
 		for _, series := range t.series() {
 			for _, span := range t.spans() {
 				add(&h.Steps, span, t.step(span, series))
@@ -38,9 +42,19 @@ func (s *Search) Result(commits []history.Commit) *history.History {
 			}
 		}
 	}
+	if untold != nil {
+		h.Notes = append(h.Notes, fmt.Sprintf("Some commits could not be compared on %d of the workloads, such as %s, "+
+			"so steps may be missing. A larger --budget may help.", len(untold), untold[0]))
+	}
 	s.noteFailures(h)
 	h.Sort()
 	return h
+}
+
+// untold reports whether the comparison of a span gave nothing, though both its commits run.
+func (t *Track) untold(span Span) bool {
+	r := t.rough(span)
+	return r != nil && !r.Flat && r.Changes == nil
 }
 
 // total is nil until the two ends have been compared.

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -17,9 +18,6 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/history"
 	"github.com/perfgate-jl/perfgate/gate/policy"
 )
-
-// ErrNoWorkload means that the comparison of the two ends named no workload.
-var ErrNoWorkload = errors.New("no workload has a limit that it could be judged by")
 
 // Span is an older commit and a newer one.
 type Span struct{ From, To int }
@@ -64,8 +62,8 @@ type Comparer interface {
 
 // Search is the state of one search. It can be saved as JSON, and run again after it was interrupted.
 type Search struct {
-	// Last is the newest commit.
-	Last int
+	// Last is the newest commit, and First the oldest that was not known to be broken when the two were compared.
+	First, Last int
 	// Samples is the number of commits that are measured even if the two ends agree.
 	Samples int
 	// Undone lists the spans whose newer commit takes back an edit of the older.
@@ -117,12 +115,16 @@ func (s *Search) ask(ctx context.Context, comparer Comparer, questions []Questio
 	if err != nil {
 		return err
 	}
+	opening, failed := questions[0].Workloads == nil, false
 	for _, f := range answer.Failures {
-		if f.Workload == "" {
-			s.Broken[f.Commit] = f.Reason
-		} else {
-			s.track(f.Workload).Failed[f.Commit] = f.Reason
+		known := s.Broken
+		if f.Workload != "" && !opening && s.Tracks[f.Workload] == nil {
+			continue
+		} else if f.Workload != "" {
+			known = s.track(f.Workload).Failed
 		}
+		_, old := known[f.Commit]
+		known[f.Commit], failed = f.Reason, failed || !old
 	}
 	for _, r := range answer.Readings {
 		r.Firm = firm
@@ -132,12 +134,12 @@ func (s *Search) ask(ctx context.Context, comparer Comparer, questions []Questio
 		s.track(id).Relevant = append([]int{}, commits...)
 	}
 	if len(s.Tracks) == 0 {
-		return ErrNoWorkload
+		return s.startLater()
 	}
-	// A question that was passed over must not be asked for ever.
+	// A new failure may be why a question was passed over. Any other such question must not be asked for ever.
 	for _, q := range questions {
 		for _, id := range q.Workloads {
-			if t := s.track(id); t.reading(q.Span, firm) == nil {
+			if t := s.track(id); !failed && t.reading(q.Span, firm) == nil {
 				t.note(Reading{Span: q.Span, Workload: id, Firm: firm})
 			}
 		}
@@ -145,9 +147,26 @@ func (s *Search) ask(ctx context.Context, comparer Comparer, questions []Questio
 	return nil
 }
 
+// startLater follows a comparison of the two ends that named no workload.
+func (s *Search) startLater() error {
+	reason, broken := s.Broken[s.First]
+	if !broken {
+		return errors.New("no workload has a limit that it could be judged by")
+	}
+	if s.First == 0 {
+		s.First = 1
+	} else {
+		s.First = (s.First + s.Last + 1) / 2
+	}
+	if s.First == s.Last {
+		return fmt.Errorf("no commit that was tried before the last can be measured: %s", reason)
+	}
+	return nil
+}
+
 func (s *Search) track(id string) *Track {
 	if s.Tracks[id] == nil {
-		s.Tracks[id] = &Track{Points: []int{0, s.Last}, Failed: map[int]string{}}
+		s.Tracks[id] = &Track{Points: slices.Compact([]int{0, s.First, s.Last}), Failed: map[int]string{}}
 	}
 	return s.Tracks[id]
 }
@@ -157,7 +176,7 @@ func (s *Search) workloads() []string { return slices.Sorted(maps.Keys(s.Tracks)
 // next is the questions that are open. The firm ones wait for the others, so that they share their workers.
 func (s *Search) next() (questions []Question, firm bool) {
 	if len(s.Tracks) == 0 {
-		return []Question{{Span: Span{0, s.Last}}}, false
+		return []Question{{Span: Span{s.First, s.Last}}}, false
 	}
 	if !s.Sampled {
 		s.sample()

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -26,6 +27,8 @@ type world struct {
 	// broken commits do not build, and a workload does not run before it is born.
 	broken map[int]bool
 	born   map[int]int
+	// silent spans give no answer.
+	silent map[search.Span]bool
 	// noise is the standard deviation of a rough comparison.
 	noise    float64
 	relevant map[string][]int
@@ -94,7 +97,9 @@ func (w *world) Compare(_ context.Context, questions []search.Question, firm boo
 			if len(answer.Failures) == failures {
 				reading.Changes = []history.Change{w.read(workload, q.Span, firm)}
 			}
-			answer.Readings, w.readings = append(answer.Readings, reading), w.readings+1
+			if w.readings++; reading.Changes != nil && !w.silent[q.Span] {
+				answer.Readings = append(answer.Readings, reading)
+			}
 		}
 	}
 	w.targets += len(commits)
@@ -230,10 +235,24 @@ func TestWhatDoesNotRunIsSkipped(t *testing.T) {
 	for commit := 40; commit < 60; commit++ {
 		w.broken[commit] = true
 	}
+	w.broken[1] = true
 	h := w.search(t, search.New(100))
 	wantSteps(t, h.Steps, "0 at 4..5", "1 at 39..60", "2 at 60..61", "3 at 83..84")
 	if h.Commits[0].Skipped != "syntax" || h.Commits[59].Skipped != "syntax" || len(h.Totals) != 4 {
-		t.Errorf("%d totals, and the commits are %+v", len(h.Totals), h.Commits)
+		t.Errorf("%d totals, and the commits %+v and %+v", len(h.Totals), h.Commits[0], h.Commits[59])
+	}
+}
+
+func TestWhatCannotBeComparedIsToldAndIsNoCreep(t *testing.T) {
+	w := newWorld(2, 1, map[place]float64{{0, 1}: 2})
+	w.silent = map[search.Span]bool{{From: 0, To: 1}: true}
+	h := w.search(t, search.New(2))
+	if wantSteps(t, slices.Concat(h.Steps, h.Creep)); len(h.Notes) != 1 {
+		t.Errorf("the notes are %q", h.Notes)
+	}
+	w.broken = map[int]bool{0: true, 1: true}
+	if err := search.New(2).Run(t.Context(), w, func() {}); err == nil || !strings.Contains(err.Error(), "syntax") {
+		t.Errorf("a line with one commit that builds gives %v", err)
 	}
 }
 
@@ -276,6 +295,7 @@ func TestAnySearchEndsAndNamesOnlyTrueSteps(t *testing.T) {
 			w.factors[place{random.IntN(3), 1 + random.IntN(w.last)}] = 2
 			w.broken[random.IntN(w.last)] = true
 		}
+		w.broken[w.last-1] = false
 		for _, step := range w.search(t, search.New(w.last)).Steps {
 			from, _ := strconv.Atoi(step.Since)
 			for commit := from + 1; commit < from+step.Span; commit++ {

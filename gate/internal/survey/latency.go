@@ -2,6 +2,7 @@ package survey
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/perfgate-jl/perfgate/gate/measure"
@@ -42,15 +43,19 @@ func (p *Plan) addFirstCalls() {
 	const most = 3
 	l := p.prepared.Lineup
 	baseline := l.GatingBaseline()
-	if baseline == nil {
-		return
-	}
 	type suspect struct {
 		workload report.Workload
 		excess   float64
 	}
 	var suspects []suspect
 	for _, w := range p.Workloads {
+		// A search asks for one by its ID, between commits of which neither leads.
+		if p.suites[w.ID] != nil && slices.Contains(l.Selection.IDs, w.FirstCall().ID) {
+			suspects = append(suspects, suspect{w, math.Inf(1)})
+			continue
+		} else if baseline == nil {
+			continue
+		}
 		before, after := measure.Find(p.Hosts, baseline.Label, w.ID), measure.Find(p.Hosts, l.Lead().Label, w.ID)
 		if p.suites[w.ID] == nil || before == nil || after == nil || before.Evals(w.ID)*after.Evals(w.ID) == 0 {
 			continue
