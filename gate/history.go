@@ -36,7 +36,12 @@ type searchState struct {
 
 // Run searches a range. With an error it returns what it has found, which is nil if it could not start.
 func (h *Historian) Run(ctx context.Context, span string) (*history.History, error) {
-	c := &comparer{settings: h.Settings, progress: h.Progress, today: true}
+	settings := *h.Settings
+	if settings.Source("derive") == config.SourceDefault && settings.Derive != config.DeriveOff {
+		// The edits from end to end leave out whatever was undone.
+		settings.Derive = config.DeriveAll
+	}
+	c := &comparer{settings: &settings, progress: h.Progress, today: true}
 	state, whole, err := h.start(ctx, c, span)
 	if err != nil {
 		return nil, err
