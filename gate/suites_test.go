@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate"
 	"github.com/perfgate-jl/perfgate/gate/config"
+	"github.com/perfgate-jl/perfgate/gate/perfchecker"
 	"github.com/perfgate-jl/perfgate/gate/report"
 	"github.com/perfgate-jl/perfgate/gate/testkit"
 )
@@ -108,4 +110,41 @@ func TestAquaGivesTheQualityVerdict(t *testing.T) {
 		t.Errorf("the workloads are %+v", r.Workloads)
 	}
 	wantText(t, strings.Join(r.Notes, "\n"), "undefined_exports")
+}
+
+func TestEachPackageOfASuiteIsComparedWithItsOwnReleases(t *testing.T) {
+	t.Parallel()
+	other := testkit.NewRepo(t)
+	for i, version := range []string{"1.0.0", "1.1.0", "1.2.0"} {
+		files := testkit.Package("Other", fmt.Sprintf("work() = [zeros(30) for _ in 1:%d]", 100*(i+1)))
+		files["Project.toml"] = strings.Replace(files["Project.toml"], "0.1.0", version, 1)
+		other.Write(files)
+		other.Commit(version)
+		other.Tag("v" + version)
+	}
+	repo := testkit.NewRepo(t)
+	release(repo, "0.3.0", "")
+	repo.Write(map[string]string{
+		"Project.toml": atVersion("0.4.0"), "perf/own.jl": "perf_workload(_) = 1",
+		"perf/theirs.jl": "using Other\nperf_workload(_) = Other.work()",
+		"perf/suite.jl": fmt.Sprintf(`using PerfChecker
+feature(id; options...) = FeatureSpec(id; entrypoint=joinpath(@__DIR__, "$id.jl"), options...)
+suite = SoftwareSuite(:both,
+    [PackageSuite("Demo"; features=[feature(:own)]), PackageSuite("Other"; source=%q, features=[feature(:theirs)])];
+    comparisons=[ComparisonPolicy("p"; feature="theirs", baselines=["1.0.0"], candidates=["dev@1.2.0"])])`, other.Dir),
+	})
+	s := settingsFor(t, repo)
+	s.Profile, s.Only = perfchecker.ProfileRelease, []string{"theirs"}
+	s.Rules[0].Limits[report.MetricTime] = 20
+	r := judged(t, s, report.VerdictRegressed)
+	var got []string
+	for _, c := range r.Comparisons {
+		if c.Workload == "theirs" && c.Metric == report.MetricBytes {
+			got = append(got, fmt.Sprintf("%s %.1f gated=%t", c.Baseline, *c.Ratio, c.Gated))
+		}
+	}
+	want := []string{"Other v1.0.0 3.0 gated=true", "Other v1.1.0 1.5 gated=false", "v0.3.0 1.0 gated=true"}
+	if slices.Sort(got); !slices.Equal(got, want) {
+		t.Errorf("the rows are %q, want %q; the notes are %q", got, want, r.Notes)
+	}
 }

@@ -41,7 +41,7 @@ func (f *Features) formats(dir string, options Options) []Format {
 	var formats []Format
 	for i := range f.Suite.Packages {
 		format, part := shared, featurePackage{Features: f, Package: &f.Suite.Packages[i]}
-		if len(f.Suite.Packages) > 1 {
+		if format.Package = part.Name; len(f.Suite.Packages) > 1 {
 			format.Name += "-" + notInWord.ReplaceAllString(part.ID, "_")
 		}
 		if format.Project = options.Project; format.Project == "" && part.Environment != "." {
@@ -150,10 +150,6 @@ func VersionIn(dir, folder string) string { return readProject(within(dir, folde
 
 func (p featurePackage) list(_ context.Context, session *Session, _ string) (Listing, error) {
 	var listing Listing
-	if p.Name != p.Measured {
-		listing.Notes = append(listing.Notes, fmt.Sprintf("The features of %s ran in the environment of each revision of %s. "+
-			"To compare its own releases, give its folder as --repo.", p.Name, p.Measured))
-	}
 	version := p.version(session.Site)
 	for i := range p.Package.Features {
 		if err := p.listFeature(&listing, session.Site, &p.Package.Features[i], version); err != nil {

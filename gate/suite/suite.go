@@ -67,6 +67,8 @@ type Format struct {
 	// relative to the package, and Kind that of its workloads.
 	Entry string
 	Kind  report.Kind
+	// Package is the one whose features it has, or empty for any other format.
+	Package string
 	// Dirs are the folders, or single files, that hold the suite, relative to the package.
 	Dirs []string
 

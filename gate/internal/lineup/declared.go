@@ -26,6 +26,10 @@ type Declaration struct {
 	Dir string
 	// Features may be nil.
 	Features *suite.Features
+	// Open gives the targets of another package of that suite, for as long as the run lasts.
+	Open func(ctx context.Context, folder string) (*targets.Store, error)
+	// besides is true for the declaration of such another package.
+	besides bool
 }
 
 // usesSaved is false when a run has no profile and names its baseline, since it is then of those two sides alone.
@@ -100,14 +104,16 @@ func (d *declared) needsRelease() bool { return d.settings.Profile == perfchecke
 // isOwn reports whether a name or ID in PerfChecker's configuration stands for the measured package.
 func (d *declared) isOwn(name string) bool { return name == "" || name == d.Package || d.pkg.Is(name) }
 
+// isStranger reports whether a name stands for no package of the suite.
+func (d *declared) isStranger(name string) bool { return d.suite.Package(name) == nil }
+
 func (d *declared) ownTargets(all []perfchecker.Target) []perfchecker.Target {
 	var own []perfchecker.Target
 	for _, t := range all {
-		if d.isOwn(t.Package) {
+		if d.isOwn(t.Package) && (t.Package != "" || !d.besides) {
 			own = append(own, t)
-		} else if d.Package != "" {
-			d.note("The target %s is left out: it is of %s, and this run's targets are revisions of %s.",
-				t.Label, t.Package, d.Package)
+		} else if d.Package != "" && d.isStranger(t.Package) {
+			d.note("The target %s is left out: it is of %s, which the suite does not have.", t.Label, t.Package)
 		}
 	}
 	return own
@@ -130,6 +136,11 @@ func (d *declared) join(ctx context.Context, name string, policies []perfchecker
 }
 
 func (d *declared) followPolicy(ctx context.Context, policy perfchecker.Policy) {
+	anywhere := len(d.suite.Selectors(policy)) > 0
+	if len(d.suite.Packages) > 1 {
+		// One that names no package is followed for each in turn, with that package's versions.
+		policy.Package = cmp.Or(policy.Package, d.Package)
+	}
 	selectors := d.suite.Selectors(policy)
 	if policy.Key == "" && len(d.suite.Packages) == 0 {
 		// With no feature suite, a saved policy can be for a workload of any kind.
@@ -137,11 +148,14 @@ func (d *declared) followPolicy(ctx context.Context, policy perfchecker.Policy) 
 	}
 	switch {
 	case !d.isOwn(policy.Package):
-		d.note("The policy %s is left out: it is for %s, and this run's targets are revisions of %s.",
-			policy.ID, policy.Package, d.Package)
+		if d.isStranger(policy.Package) {
+			d.note("The policy %s is left out: it is for %s, which the suite does not have.", policy.ID, policy.Package)
+		}
 		return
 	case len(selectors) == 0:
-		d.note("The policy %s is for no feature of the suite, so it gates nothing.", policy.ID)
+		if !anywhere {
+			d.note("The policy %s is for no feature of the suite, so it gates nothing.", policy.ID)
+		}
 		return
 	}
 	baselines := d.findAll(ctx, policy.Baselines)

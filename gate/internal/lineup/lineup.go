@@ -27,6 +27,9 @@ type Target struct {
 	// Release is its version if it is one, and PosesAs the version that a suite sees instead of its own.
 	Release, PosesAs string
 	Pins             []targets.Pin
+	// Of, when set, is another package of the feature suite. The target is then the leading
+	// candidate with one version of that package pinned, and runs only that package's features.
+	Of string
 }
 
 // Lineup is what a run compares.

@@ -34,15 +34,27 @@ func (l *Lineup) Complete(ctx context.Context, declaration Declaration) error {
 	if err != nil {
 		return err
 	}
+	others := d.addOtherPackages(ctx)
 	// A baseline that was not named gives way to a policy, except the change's own base.
 	yields := false
 	if len(baselines) == 0 {
-		if baselines, yields, err = l.chooseBaseline(ctx, d); err != nil {
+		baselines, yields, err = l.chooseBaseline(ctx, d)
+		if reason, idle := errors.AsType[NothingToCompare](err); idle && len(l.Pairings)+len(others) > 0 {
+			l.note("Only the declared comparisons are made: %v.", reason)
+		} else if err != nil {
 			return err
 		}
 	}
-	policies := slices.Clone(l.Pairings)
-	for _, candidate := range slices.Concat(candidates, d.candidates) {
+	l.pairAll(d, baselines, references, yields)
+	l.Pairings = append(l.Pairings, others...)
+	l.findAges(ctx)
+	return ctx.Err()
+}
+
+// pairAll sets every candidate against the baselines, and shows it beside the references and releases.
+func (l *Lineup) pairAll(d *declared, baselines, references []string, yields bool) {
+	s, policies := l.settings, slices.Clone(l.Pairings)
+	for _, candidate := range slices.Concat(d.own, d.candidates) {
 		for _, p := range l.against(baselines, candidate) {
 			if yields || len(s.Baseline) == 0 && slices.Contains(d.candidates, candidate) {
 				l.giveWay(p, policies)
@@ -55,8 +67,6 @@ func (l *Lineup) Complete(ctx context.Context, declaration Declaration) error {
 			}
 		}
 	}
-	l.findAges(ctx)
-	return ctx.Err()
 }
 
 // against gates a candidate on each baseline, or on all as one group.
@@ -90,10 +100,8 @@ func (l *Lineup) chooseBaseline(ctx context.Context, d *declared) (labels []stri
 		julia, err := worker.Find(ctx, s.BaselineJulia)
 		revision.Label += " on Julia " + julia.Version
 		return []string{l.AddRevision(revision, s.BaselineJulia, d.own).Label}, false, err
-	case len(d.releases) > 0 && s.Aggregate != "":
-		return d.releases, true, nil
 	case len(d.releases) > 0:
-		return d.releases[len(d.releases)-1:], true, nil
+		return d.gatingReleases(), true, nil
 	case d.needsRelease():
 		err = fmt.Errorf("the package has no release before %s", lead.Label)
 	default:
@@ -104,10 +112,6 @@ func (l *Lineup) chooseBaseline(ctx context.Context, d *declared) (labels []stri
 		if !errors.Is(err, targets.ErrNoBaseline) {
 			return nil, false, err
 		}
-	}
-	if len(l.Pairings) > 0 {
-		l.note("Only the policies' comparisons are made: %v.", err)
-		return nil, false, nil
 	}
 	return nil, false, NothingToCompare(err.Error())
 }
@@ -144,7 +148,7 @@ func (l *Lineup) Compares(label string, gated bool) bool {
 // GatingBaseline is the newest baseline on which the leading candidate is gated, or nil.
 func (l *Lineup) GatingBaseline() *Target {
 	for _, p := range slices.Backward(l.Pairings) {
-		if p.Gated && p.Candidate == l.Lead().Label && len(p.Baselines) > 0 {
+		if p.Gated && p.Candidate == l.Lead().Label && len(p.Baselines) > 0 && l.Target(p.Baselines[0]).Of == "" {
 			return l.Target(p.Baselines[len(p.Baselines)-1])
 		}
 	}

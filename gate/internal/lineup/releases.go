@@ -37,6 +37,14 @@ func (d *declared) addReleases(ctx context.Context) error {
 	return nil
 }
 
+// gatingReleases are the newest, or all of them where they are to form a group.
+func (d *declared) gatingReleases() []string {
+	if d.settings.Aggregate != "" {
+		return d.releases
+	}
+	return d.releases[max(len(d.releases)-1, 0):]
+}
+
 // precedes is false for the leading candidate's own release, and for a later one, as when a fix is backported.
 func (d *declared) precedes(ctx context.Context, release targets.Release) bool {
 	lead := d.Lead()

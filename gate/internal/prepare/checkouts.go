@@ -144,6 +144,7 @@ func (w *Workspace) Declaration(ctx context.Context, lead *lineup.Target) (lineu
 	donor.checkout = donor.own
 	return lineup.Declaration{
 		Package: s.own.Package, Version: s.own.Version, Dir: donor.own.Dir, Features: donor.features,
+		Open: w.openOther,
 	}, nil
 }
 

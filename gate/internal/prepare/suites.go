@@ -110,6 +110,7 @@ func (p *Prepared) wanted(ctx context.Context, format suite.Format) (bool, error
 
 // makeSites gives the sources environments for a suite. own, if not nil, is to have its own checkout.
 func (p *Prepared) makeSites(ctx context.Context, s *Suite, sources []*source, own *source) error {
+	sources = slices.DeleteFunc(slices.Clone(sources), func(t *source) bool { return t.Of != "" && t.Of != s.Package })
 	sides := make([]targets.Side, len(sources))
 	for i, source := range sources {
 		sides[i] = targets.Side{

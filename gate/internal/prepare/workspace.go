@@ -39,6 +39,8 @@ type Workspace struct {
 	// donor is the one whose suites run on every target, and todaysSuite makes that the working tree.
 	donor       *source
 	todaysSuite bool
+	// others are the stores of a feature suite's other packages.
+	others []*targets.Store
 	// depots gives the label of the target whose compiled code each one holds.
 	depots  map[string]string
 	watched watch
@@ -61,6 +63,16 @@ func Open(ctx context.Context, s *config.Settings, seed uint32) (*Workspace, err
 	}, nil
 }
 
+// openOther opens the repository of another package, which stays open until [Workspace.Close].
+func (w *Workspace) openOther(ctx context.Context, folder string) (*targets.Store, error) {
+	s := w.Settings
+	store, err := targets.Open(ctx, targets.Options{Repo: folder, CacheDir: s.CacheDir, CacheSize: int64(s.CacheSize)})
+	if err == nil {
+		w.others = append(w.others, store)
+	}
+	return store, err
+}
+
 func logs(s *config.Settings) string { return filepath.Join(s.Out, "logs") }
 
 // Close removes what the run left behind and hands its checkouts back to the cache.
@@ -78,7 +90,9 @@ func (w *Workspace) Close() {
 	for depot := range w.depots {
 		worker.DropDrafts(depot)
 	}
-	_ = w.Store.Close()
+	for _, store := range append(w.others, w.Store) {
+		_ = store.Close()
+	}
 }
 
 // Note adds a fact about the whole run. Any goroutine may call it.
