@@ -34,6 +34,7 @@ child(flags...) = run(Cmd([Base.julia_cmd().exec..., flags..., "--compile=min", 
 SUITE["child"] = @benchmarkable (child(); child("--project=" * mktempdir()))
 BenchmarkTools.save("parameters.json", SUITE)
 calls = Ref(0)
+display(calls)
 @btime $calls[] += 1 samples = 100
 calls[] <= 2 || error("@btime measured")
 SUITE["overhead"] = @benchmarkable SUITE["overhead"].params.overhead == 0 || error("subtracted") overhead = 1e9

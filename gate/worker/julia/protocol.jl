@@ -96,6 +96,9 @@ function serve()::Nothing
     requests, REPLIES[] = private_stream(0), private_stream(1)
     redirect_stdin(devnull)
     redirect_stdout(stderr)
+    # `display` keeps the stream that Julia started with, which now carries the replies.
+    popdisplay()
+    pushdisplay(TextDisplay(stdout))
     # An interrupt becomes an exception, so that a workload's cleanup runs.
     Base.exit_on_sigint(false)
     atexit(clean_up_at_exit)
