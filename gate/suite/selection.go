@@ -22,7 +22,21 @@ type Selection struct {
 }
 
 // Selects reports whether the workload is chosen.
-func (s Selection) Selects(w *report.Workload) bool {
+func (s Selection) Selects(w *report.Workload) bool { return s.admits(w) && s.names(w) }
+
+// Needs reports whether the workload is chosen, or has a twin that is. A twin is
+// of another kind, so what is asked of one kind is asked of the workload itself.
+func (s Selection) Needs(w *report.Workload) bool {
+	return s.admits(w) && slices.ContainsFunc(w.WithTwins(), s.names)
+}
+
+func (s Selection) names(w *report.Workload) bool {
+	matches := func(pattern string) bool { return report.Match(pattern, w.Name) }
+	return (len(s.Only) == 0 || slices.ContainsFunc(s.Only, matches)) && (len(s.IDs) == 0 || slices.Contains(s.IDs, w.ID))
+}
+
+// admits applies all but the names and IDs.
+func (s Selection) admits(w *report.Workload) bool {
 	switch w.Kind {
 	case report.KindTestItem:
 		s.Tags, s.ExcludeTags = slices.Concat(s.Tags, s.ItemTags), slices.Concat(s.ExcludeTags, s.ItemExcludeTags)
@@ -35,9 +49,7 @@ func (s Selection) Selects(w *report.Workload) bool {
 	tagged := func(tag string) bool {
 		return slices.ContainsFunc(w.Tags, func(has string) bool { return canonicalTag(has) == canonicalTag(tag) })
 	}
-	return (len(s.Only) == 0 || slices.ContainsFunc(s.Only, func(pattern string) bool { return report.Match(pattern, w.Name) })) &&
-		(len(s.IDs) == 0 || slices.Contains(s.IDs, w.ID)) &&
-		(len(s.Tags) == 0 || slices.ContainsFunc(s.Tags, tagged)) &&
+	return (len(s.Tags) == 0 || slices.ContainsFunc(s.Tags, tagged)) &&
 		!slices.ContainsFunc(s.ExcludeTags, tagged) &&
 		(!tagged(testOnly) || slices.Contains(s.Tags, testOnly))
 }

@@ -86,9 +86,7 @@ func (l *Lineup) Target(label string) *Target {
 }
 
 // Selects reports whether a workload is chosen, or is needed for a twin that is.
-func (l *Lineup) Selects(w *report.Workload) bool {
-	return slices.ContainsFunc(w.WithTwins(), l.Selection.Selects)
-}
+func (l *Lineup) Selects(w *report.Workload) bool { return l.Selection.Needs(w) }
 
 // Narrowed reports whether the selection may leave some workloads out.
 func (l *Lineup) Narrowed() bool {
