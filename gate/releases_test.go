@@ -157,7 +157,7 @@ func TestSuiteAndSavedConfigurationChooseTheTargets(t *testing.T) {
 		}
 		return s
 	}
-	want := "v0.5.0! v1.0.0 v1.1.0 old tree idea | old<idea:a v1.1.0<tree:b " +
+	want := "v0.5.0! v1.0.0 old v1.1.0 idea tree | old<idea:a v1.1.0<tree:b " +
 		"v1.0.0~tree:b v1.0.0<tree v0.5.0~tree v1.0.0~idea:a v1.0.0<idea v0.5.0~idea"
 	if got := lineup(t, saved("historical")); got != want {
 		t.Errorf("\n got %s\nwant %s", got, want)
