@@ -22,7 +22,7 @@ func TestWhatASuiteIncludesOrReadsIsTheCandidates(t *testing.T) {
 size(file) = parse(Int, read(file, String))
 sizes = size.([
     joinpath(@__DIR__, "..", "data", "size"), "data/size", pkgdir(Demo, "data", "size"),
-    joinpath(dirname(pathof(Demo)), "..", "data", "size"),
+    joinpath(dirname(pathof(Demo)), "..", "data", "size"), joinpath(Demo.DATA, "size"),
 ])
 include("../src/part.jl")
 SUITE = BenchmarkGroup()
@@ -31,7 +31,8 @@ SUITE["the package's own data"] = @benchmarkable Demo.own()
 SUITE["its source, included"] = @benchmarkable Demo.spin($PART)
 `
 	repo := history(t, map[string]string{
-		"body":                    `const N = parse(Int, read(joinpath(@__DIR__, "..", "data", "size"), String)); own() = spin(N)`,
+		"body": `const DATA = joinpath(@__DIR__, "..", "data")
+			const N = parse(Int, read(joinpath(DATA, "size"), String)); own() = spin(N)`,
 		"benchmark/benchmarks.jl": `include("../examples/suite.jl")`, "data/size": "1000", "src/part.jl": "PART = 1000",
 		"examples/suite.jl": script + `SUITE["included"] = @benchmarkable Demo.spin($1000); SUITE["old"] = @benchmarkable 1`,
 	}, map[string]string{
@@ -87,11 +88,13 @@ func TestTodaysSuiteJudgesOldCommits(t *testing.T) {
 	repo := history(t, map[string]string{"body": "f() = 1"}, map[string]string{"body": "f() = 2"},
 		map[string]string{"perf/scenarios.toml": catalog("f"), "perf/cases.jl": calls("f")})
 	repo.Write(map[string]string{
-		"size": "1", "mine/all.jl": `using BenchmarkTools; g = BenchmarkGroup(); g[read("size", String)] = @benchmarkable 1`,
+		"size": "1", "mine/all.jl": `using BenchmarkTools; g = BenchmarkGroup()
+			Base.JLOptions().depwarn == 2 && (g[read("size", String)] = @benchmarkable 1)`,
 	})
 	s := settingsFor(t, repo)
 	s.Baseline, s.Candidate = []string{"HEAD~2"}, []string{"HEAD~1"}
 	wantPlanned(t, s, "f", "the working tree's suite ran on every side")
+	s.JuliaFlags = []string{"--depwarn=error"}
 	s.Candidate, s.Script, s.Only = []string{"HEAD"}, filepath.Join(repo.Dir, "mine", "all.jl"), []string{"1"}
 	wantPlanned(t, s, "1", "the working tree's suite ran on every side")
 }

@@ -35,6 +35,7 @@ SUITE["child"] = @benchmarkable (child(); child("--project=" * mktempdir()))
 BenchmarkTools.save("parameters.json", SUITE)
 calls = Ref(0)
 display(calls)
+pkg"activate --temp; add Wanted"
 @btime $calls[] += 1 samples = 100
 calls[] <= 2 || error("@btime measured")
 SUITE["overhead"] = @benchmarkable SUITE["overhead"].params.overhead == 0 || error("subtracted") overhead = 1e9
@@ -63,6 +64,9 @@ func TestAScriptsHabits(t *testing.T) {
 	for _, name := range []string{"version", "child", "overhead"} {
 		_, err := l.sample(name)
 		check(t, err)
+	}
+	if lacking, err := l.Lacking(t.Context()); err != nil || !slices.Equal(lacking.Names, []string{"Wanted"}) {
+		t.Errorf("the script lacks %q, %v", lacking, err)
 	}
 	if files.Exists(dir, "parameters.json") {
 		t.Error("the script saved a file")

@@ -23,16 +23,21 @@ function use_inputs(checkout::String, twin::String)::Reply
     return Reply()
 end
 
-"Make the ways in which code asks where it is, or where the package is, lead to the inputs."
-function relocate!(@nospecialize(code))
+"""
+Make the ways in which code asks where it is, or where the package is, lead to the inputs. So does any
+path that is put together `while_loading`, as from a folder that the package names; later that would be timed.
+"""
+function relocate!(@nospecialize(code), while_loading::Bool=true)
     code isa Expr && code.head !== :quote || return code
     name = isempty(code.args) ? nothing : last_name(code.args[1])
     if code.head === :macrocall && name in (Symbol("@__DIR__"), Symbol("@__FILE__")) && code.args[2] isa LineNumberNode
         file = as_input(String(something((code.args[2]::LineNumberNode).file, :none)))
         return name === Symbol("@__DIR__") ? dirname(file) : file
     end
-    rewrite_parts!(relocate!, code)
-    return code.head === :call && name in (:pkgdir, :pathof) ? Expr(:call, as_input, code) : code
+    runs_now = while_loading && !(code.head in (:macrocall, :->, :function) || defines_method(code))
+    rewrite_parts!(part -> relocate!(part, runs_now), code)
+    finds_path = name in (:pkgdir, :pathof) || while_loading && name === :joinpath
+    return code.head === :call && finds_path ? Expr(:call, as_input, code) : code
 end
 
 "Give every Julia that this one starts the same packages, whatever project it is told to use."

@@ -32,6 +32,14 @@ function instead_of_pkg(call::Symbol, @nospecialize(args...); options...)::Nothi
     return nothing
 end
 
+"Stands in for the string macro `pkg`."
+function instead_of_pkg(commands::String)::Nothing
+    for found in eachmatch(r"\b(?:add|dev|develop) +([^;\n]+)", commands)
+        foreach(want, split(found[1], (' ', ','); keepempty=false))
+    end
+    return nothing
+end
+
 "The last name in `name` or `Some.Module.name`."
 function last_name(@nospecialize(callee))::Union{Symbol,Nothing}
     callee isa GlobalRef && return callee.name
@@ -63,10 +71,11 @@ function is_signature(@nospecialize(code))::Bool
     return code.head === :call || code.head in (:where, :(::)) && is_signature(code.args[1])
 end
 
+defines_method(code::Expr)::Bool = code.head in (:function, :(=)) && is_signature(code.args[1])
+
 "Replace each part of `code` by `rewrite` of it, except a method's signature, which only looks like a call."
 function rewrite_parts!(rewrite::F, code::Expr)::Nothing where {F}
-    defines_method = code.head in (:function, :(=)) && is_signature(code.args[1])
-    for i in (defines_method ? 2 : 1):length(code.args)
+    for i in (defines_method(code) ? 2 : 1):length(code.args)
         code.args[i] = rewrite(code.args[i])
     end
     return nothing
@@ -77,6 +86,7 @@ function rewrite!(@nospecialize(code))
     if code.head === :macrocall && last_name(code.args[1]) === Symbol("@benchmarkable")
         return Expr(:macrocall, GlobalRef(@__MODULE__, Symbol("@deferred")), code.args[2], code)
     end
+    is_macro(code, "@pkg_str") && return Expr(:call, instead_of_pkg, code.args[3])
     rewrite_parts!(rewrite!, code)
     code.head === :macrocall && COLLECTING[] && measures_on_the_spot(code) && return measure_once!(code)
     code.head === :call || return code
