@@ -178,6 +178,7 @@ linters:
           deny: *ours
           allow:
             - github.com/perfgate-jl/perfgate/gate/diagnose/saved
+            - github.com/perfgate-jl/perfgate/gate/history$
             - github.com/perfgate-jl/perfgate/gate/report
             - github.com/perfgate-jl/perfgate/render
         github:
@@ -196,5 +197,16 @@ linters:
             - github.com/perfgate-jl/perfgate/gate/diagnose/saved
             - github.com/perfgate-jl/perfgate/gate/files
             - github.com/perfgate-jl/perfgate/gate/github
+            - github.com/perfgate-jl/perfgate/gate/history$
             - github.com/perfgate-jl/perfgate/gate/report
             - github.com/perfgate-jl/perfgate/render
+        history:
+          list-mode: lax
+          files: ["${base-path}/gate/history/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/perfgate-jl/perfgate/gate/files
+            - github.com/perfgate-jl/perfgate/gate/history$
+            - github.com/perfgate-jl/perfgate/gate/policy
+            - github.com/perfgate-jl/perfgate/gate/report
+            - github.com/perfgate-jl/perfgate/gate/version

@@ -84,7 +84,8 @@ func (b *Bisector) Run(ctx context.Context) (*Bisection, error) {
 		found.Suspects = append(found.Suspects, commit.Target)
 	}
 	if !adjacent {
-		found.Report = b.compare(ctx, c, search.Question{Span: span, Workloads: []string{series.WorkloadID}}, true).report
+		across := search.Question{Span: span, Workloads: []string{series.WorkloadID}}
+		found.Report = b.compare(ctx, c, across, true).report
 	}
 	for i, row := range found.Report.Comparisons {
 		if row.WorkloadID == series.WorkloadID && row.Metric == series.Metric && row.Baseline != report.CeilingLabel {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/config"
@@ -54,7 +53,7 @@ func releaseLine(ctx context.Context, store *targets.Store) (*commitLine, error)
 	}
 	line := &commitLine{}
 	for _, release := range releases {
-		line.add(release.Revision, config.Target{Label: release.Label, Revision: cmp.Or(release.Commit, release.Label)})
+		line.add(release.Revision, config.Target{Revision: release.Label})
 	}
 	return line, err
 }
@@ -69,7 +68,7 @@ func between(ctx context.Context, store *targets.Store, s *config.Settings, from
 			return targets.Revision{}, named, err
 		}
 		// A branch may move while the search goes on.
-		if t.Kind == report.TargetCommit && named.Source == "" {
+		if t.Kind == report.TargetCommit && named.Source == "" && t.Release == "" {
 			named.Label, named.Revision = t.Label, t.Commit
 		}
 		return t.Revision, named, nil
@@ -94,7 +93,8 @@ func between(ctx context.Context, store *targets.Store, s *config.Settings, from
 	case err != nil:
 		return nil, err
 	case len(commits) == 0 && !last.Dirty:
-		return nil, fmt.Errorf("%s has no commit that %s lacks; the baseline must be the older one", last.Label, first.Label)
+		return nil, fmt.Errorf("%s has no commit that %s lacks; the baseline must be the older one",
+			last.Label, first.Label)
 	case !last.Dirty:
 		last.Subject, last.Author = commits[len(commits)-1].Subject, commits[len(commits)-1].Author
 		commits = commits[:len(commits)-1]
@@ -121,9 +121,10 @@ func (c *commitLine) describe(releases []targets.Release) []history.Commit {
 	var commits []history.Commit
 	for _, revision := range c.revisions {
 		commit := history.NewCommit(revision.Target)
-		at := slices.IndexFunc(releases, func(r targets.Release) bool { return cmp.Or(r.Commit, r.Label) == commit.Hash })
-		if at >= 0 {
-			commit.Release = releases[at].Label
+		for _, release := range releases {
+			if cmp.Or(release.Commit, release.Label) == commit.Hash {
+				commit.Release = release.Label
+			}
 		}
 		commits = append(commits, commit)
 	}

@@ -52,11 +52,9 @@ func (c *comparer) Compare(ctx context.Context, questions []search.Question, fir
 // apart parts the questions so that no run has a workload twice, since a run explains each only once.
 func apart(questions []search.Question) (batches [][]search.Question) {
 	for _, q := range questions {
-		at := slices.IndexFunc(batches, func(batch []search.Question) bool {
-			return !slices.ContainsFunc(batch, func(other search.Question) bool {
-				return slices.ContainsFunc(q.Workloads, func(id string) bool { return slices.Contains(other.Workloads, id) })
-			})
-		})
+		asked := func(id string) bool { return slices.Contains(q.Workloads, id) }
+		clashes := func(other search.Question) bool { return slices.ContainsFunc(other.Workloads, asked) }
+		at := slices.IndexFunc(batches, func(b []search.Question) bool { return !slices.ContainsFunc(b, clashes) })
 		if at < 0 {
 			at, batches = len(batches), append(batches, nil)
 		}
@@ -79,12 +77,15 @@ func (c *comparer) run(ctx context.Context, settings *config.Settings, questions
 	for _, q := range questions {
 		ids, commits = append(ids, q.Workloads...), append(commits, q.From, q.To)
 	}
-	ids, commits = slices.Compact(slices.Sorted(slices.Values(ids))), slices.Compact(slices.Sorted(slices.Values(commits)))
+	slices.Sort(ids)
+	slices.Sort(commits)
+	ids, commits = slices.Compact(ids), slices.Compact(commits)
 	if ids != nil {
 		settings.Only, settings.SelectedIDs = nil, ids
 	}
 	labels := map[int]string{}
-	rec := run(ctx, settings, c.announce(settings.Rough, questions), func(ctx context.Context, w *prepare.Workspace) (*lineup.Lineup, error) {
+	progress := c.announce(settings.Rough, questions)
+	rec := run(ctx, settings, progress, func(ctx context.Context, w *prepare.Workspace) (*lineup.Lineup, error) {
 		l := lineup.New(w.Store, settings)
 		for _, commit := range slices.Backward(commits) {
 			t, err := l.Add(ctx, c.names[commit], settings.Julia, nil)
@@ -132,7 +133,7 @@ func (c *comparer) announce(rough bool, questions []search.Question) func(report
 }
 
 // read adds what a run showed to an answer. It is an error if no further run can be expected to work.
-func (c *comparer) read(ctx context.Context, found comparison, questions []search.Question, answer *search.Answer) error {
+func (c *comparer) read(ctx context.Context, found comparison, asked []search.Question, answer *search.Answer) error {
 	r, failures := found.report, len(answer.Failures)
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -159,7 +160,7 @@ func (c *comparer) read(ctx context.Context, found comparison, questions []searc
 	}
 	for _, w := range r.Workloads {
 		c.workloads[w.ID] = w.Name
-		for _, q := range questions {
+		for _, q := range asked {
 			known := changes[key{found.labels[q.From], found.labels[q.To], w.ID}]
 			if known != nil && (q.Workloads == nil || slices.Contains(q.Workloads, w.ID)) {
 				answer.Readings = append(answer.Readings, search.Reading{Span: q.Span, Workload: w.ID, Changes: known})
@@ -184,7 +185,8 @@ func failuresAt(r *report.Report, commit int, label string) (failures []search.F
 		case problem.Step == report.StepPackage:
 			return []search.Failure{{Commit: commit, Reason: firstLine(&problem)}}
 		default:
-			failures = append(failures, search.Failure{Commit: commit, Workload: w.ID, Reason: w.Name + ": " + firstLine(&problem)})
+			reason := w.Name + ": " + firstLine(&problem)
+			failures = append(failures, search.Failure{Commit: commit, Workload: w.ID, Reason: reason})
 		}
 	}
 	return failures

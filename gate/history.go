@@ -70,14 +70,16 @@ func (h *Historian) Run(ctx context.Context, span string) (*history.History, err
 		return result(err.Error()), err
 	}
 	if unseen := state.Search.Unseen(); unseen > 0 {
-		whole.Notes = append(whole.Notes, fmt.Sprintf("A slowdown that was undone within %d commits may have been missed. "+
-			"More --samples narrow that.", unseen))
+		whole.Notes = append(whole.Notes, fmt.Sprintf(
+			"A slowdown that was undone within %d commits may have been missed. More --samples narrow that.", unseen))
 	}
 	return result(""), nil
 }
 
 // start lists the commits, and returns a new search of them and a history with no findings.
-func (h *Historian) start(ctx context.Context, c *comparer, span string) (state searchState, whole *history.History, err error) {
+func (h *Historian) start(
+	ctx context.Context, c *comparer, span string,
+) (state searchState, whole *history.History, err error) {
 	s := h.Settings
 	rec := newRecord(s, h.Progress)
 	defer rec.close()

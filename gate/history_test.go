@@ -50,7 +50,8 @@ func TestHistoryFindsAnUndoneSlowdownAfterAnInterruption(t *testing.T) {
 	testkit.Validate(t, "history.schema.json", data)
 
 	for span, want := range map[string]string{
-		"..HEAD": "not a range", "HEAD~1...HEAD": "not a range", "HEAD..HEAD~1": "older", "nothing": "cannot resolve", "releases": "fewer than two",
+		"..HEAD": "not a range", "HEAD~1...HEAD": "not a range", "HEAD..HEAD~1": "older",
+		"nothing": "cannot resolve", "releases": "fewer than two",
 	} {
 		if _, err := h.Run(t.Context(), span); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v", span, err)

@@ -38,7 +38,8 @@ func (c *commitLine) undone(s *config.Settings) (spans []search.Span) {
 		for _, file := range c.files(commit, s) {
 			for _, hunk := range patch[file] {
 				earlier, found := made[edit{file, targets.Hunk{Removed: hunk.Added, Added: hunk.Removed}}]
-				if span := (search.Span{From: earlier, To: commit}); found && earlier < commit && !slices.Contains(spans, span) {
+				span := search.Span{From: earlier, To: commit}
+				if found && earlier < commit && !slices.Contains(spans, span) {
 					spans = append(spans, span)
 				}
 				made[edit{file, hunk}] = commit

@@ -45,7 +45,8 @@ func HistoryHeadline(h *history.History) string {
 	if len(h.Steps) > 0 {
 		line = fmt.Sprintf("%s, %s for the worse,", counted(len(h.Steps), "step"), number(worse))
 	}
-	line += " in " + counted(max(len(h.Commits)-1, 0), "commit") + " and " + counted(workloadCount(h.Totals), "workload")
+	line += " in " + counted(max(len(h.Commits)-1, 0), "commit")
+	line += " and " + counted(workloadCount(h.Totals), "workload")
 	if creeping := len(h.Creep); creeping > 0 {
 		line += ", and creep in " + counted(creeping, "place")
 	}
@@ -166,10 +167,12 @@ func Badge(h *history.History) []byte {
 	}
 	const letter, padding = 7, 12
 	left, right := letter*len([]rune(label))+padding, letter*len([]rune(message))+padding
-	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="20" role="img" aria-label="%[4]s: %[5]s">`+
-		`<rect width="%[1]d" height="20" rx="3" fill="#555"/><rect x="%[2]d" width="%[3]d" height="20" rx="3" fill="%[6]s"/>`+
-		`<g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11" text-anchor="middle">`+
-		`<text x="%[7]d" y="14">%[4]s</text><text x="%[8]d" y="14">%[5]s</text></g></svg>`+"\n",
+	return fmt.Appendf(nil,
+		`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="20" role="img" aria-label="%[4]s: %[5]s">`+
+			`<rect width="%[1]d" height="20" rx="3" fill="#555"/>`+
+			`<rect x="%[2]d" width="%[3]d" height="20" rx="3" fill="%[6]s"/>`+
+			`<g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11" text-anchor="middle">`+
+			`<text x="%[7]d" y="14">%[4]s</text><text x="%[8]d" y="14">%[5]s</text></g></svg>`+"\n",
 		left+right, left, right, html.EscapeString(label), message, fill, left/2, left+right/2)
 }
 

@@ -16,7 +16,8 @@ func trendTable(trends []history.Trend) *section {
 		t := &trends[i]
 		words := WordsOf(&t.Change)
 		return tableRow(
-			Cell(t.Workload), metricCell(t.Metric), "`"+Sparkline(t.Recent)+"`", words.Size, words.Interval, Cell(brief(t.Since)))
+			Cell(t.Workload), metricCell(t.Metric), "`"+Sparkline(t.Recent)+"`",
+			words.Size, words.Interval, Cell(brief(t.Since)))
 	}}
 }
 
@@ -32,8 +33,9 @@ func trendSection(d *digest.Digest, trends []history.Trend) *section {
 			moved[key{c.WorkloadID, c.Metric}] = true
 		}
 	}
-	trends = slices.DeleteFunc(slices.Clone(trends), func(t history.Trend) bool { return !moved[key{t.WorkloadID, t.Metric}] })
-	return titled("On the default branch, before this change", trendTable(trends))
+	still := func(t history.Trend) bool { return !moved[key{t.WorkloadID, t.Metric}] }
+	table := trendTable(slices.DeleteFunc(slices.Clone(trends), still))
+	return titled("On the default branch, before this change", table)
 }
 
 // OverdueTitle is that of the issue which [Overdue] fills.

@@ -24,7 +24,7 @@ type historyVerb struct {
 }
 
 func (*historyVerb) Help() string {
-	return `It writes history.html and history.json. After an interruption, the same command goes on from where it stopped.
+	return `It writes history.html and history.json. After an interruption, the same command goes on.
 
 Examples:
 

@@ -127,7 +127,11 @@ func TestTheManualsCommandsRun(t *testing.T) {
 		"report": {1, "limit 2%", ""}, "plan": {0, "kernel", ""},
 	}
 	unseen := maps.Clone(wanted)
-	for _, words := range examples(t, manualPage(t, "history.md")+manualPage(t, "shell.md")+manualPage(t, "configuration.md")+manualPage(t, "reports.md")+manualPage(t, "migrating.md")) {
+	var pages string
+	for _, name := range []string{"history.md", "shell.md", "configuration.md", "reports.md", "migrating.md"} {
+		pages += manualPage(t, name)
+	}
+	for _, words := range examples(t, pages) {
 		if words[0] == "run" {
 			words[0] = "plan"
 		}

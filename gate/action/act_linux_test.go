@@ -229,12 +229,14 @@ func keptUnderAct(t *testing.T, binary string) {
 	workflow, err := os.ReadFile(filepath.Join(h.origin.Dir, file))
 	check(t, err)
 	h.commit("main", texts{file: strings.NewReplacer(
-		"    needs: measure\n", "", "mode: history", "mode: history\n          dry-run: false\n          binary: "+binary,
+		"    needs: measure\n", "",
+		"mode: history", "mode: history\n          dry-run: false\n          binary: "+binary,
 	).Replace(string(workflow))})
 	push := h.land()
 	h.measurePush(push, ratios{"spin": 2}, nil)
 	log, passed := h.act(push.checkout().Dir, "push", "-W", file, "-j", "keep", "-P", "ubuntu-latest=-self-hosted",
-		"-e", push.env["GITHUB_EVENT_PATH"], "-s", "GITHUB_TOKEN="+githubtest.Token, "--env", "GITHUB_REF=refs/heads/main")
+		"-e", push.env["GITHUB_EVENT_PATH"],
+		"-s", "GITHUB_TOKEN="+githubtest.Token, "--env", "GITHUB_REF=refs/heads/main")
 	if !passed || len(h.keptHistory().Steps) != 1 {
 		t.Errorf("the push was not kept:\n%s", log)
 	}

@@ -44,7 +44,7 @@ func (j *job) fetchHistory(ctx context.Context, store *targets.Store) (*targets.
 	}
 	data, err := branch.Read(ctx, kept.FileName)
 	if err != nil {
-		return nil, nil, fmt.Errorf("the branch %s has no %s, so perfgate did not make it; set history-branch to a new name",
+		return nil, nil, fmt.Errorf("the branch %s has no %s, so perfgate did not make it; set another history-branch",
 			j.historyBranch(), kept.FileName)
 	}
 	results, err := kept.Decode(data)
@@ -178,8 +178,8 @@ func (s *Step) addPush(ctx context.Context, j *job, store *targets.Store, push k
 	}
 	files := map[string][]byte{kept.FileName: data, "index.html": html, "badge.svg": render.Badge(h), ".nojekyll": nil}
 	if err := branch.Replace(ctx, files, "Keep the results of pushes"); err != nil {
-		return fmt.Errorf("pushing to %s, which needs `permissions: contents: write` and no rule against forced pushes: %w",
-			j.historyBranch(), err)
+		return fmt.Errorf("pushing to %s, which needs `permissions: contents: write` "+
+			"and no rule against forced pushes: %w", j.historyBranch(), err)
 	}
 	s.runner.Infof("The result is kept on the branch %s.", j.historyBranch())
 	text := func(maxBytes int) string {

@@ -62,7 +62,8 @@ func TestCreepOpensOneIssueAndARepairClosesIt(t *testing.T) {
 		return push
 	}
 	want(t, "the summary of a first push", step(1.03).summary(), "")
-	wantIn(t, step(1.03).summary(), "added up to more than the limit", "`parse`", "6.1% slower", "perfgate history v0.1.0..")
+	wantIn(t, step(1.03).summary(),
+		"added up to more than the limit", "`parse`", "6.1% slower", "perfgate history v0.1.0..")
 	want(t, "a second summary", step(1.03).summary(), "")
 	want(t, "issues", len(w.server.Issues), 1)
 	wantIn(t, w.server.Issues[0].Body, "9.3% slower")
@@ -75,7 +76,8 @@ func TestCreepOpensOneIssueAndARepairClosesIt(t *testing.T) {
 
 	step(1 / total)
 	want(t, "the issue", w.server.Issues[0].State, "closed")
-	want(t, "the branch's files", w.origin.Git("ls-tree", "--name-only", "perfgate-history"), ".nojekyll\nbadge.svg\nindex.html\nkept.json")
+	want(t, "the branch's files", w.origin.Git("ls-tree", "--name-only", "perfgate-history"),
+		".nojekyll\nbadge.svg\nindex.html\nkept.json")
 	want(t, "the branch's commits", w.origin.Git("rev-list", "--count", "perfgate-history"), "1")
 }
 

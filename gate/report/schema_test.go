@@ -157,8 +157,10 @@ func TestTheSchemasOfHistoryFollowTheTypes(t *testing.T) {
 		"How each workload changed along a line of commits.")
 	w = newSchemaWriter(t, "metric.go", "../history/history.go", "../history/kept/kept.go")
 	schema := w.named(reflect.TypeFor[kept.Store]())
-	w.defs["Link"].(object)["properties"].(object)["rows"].(object)["items"] = w.described(w.of(reflect.TypeFor[kept.Row]()), "Row")
-	w.check(t, schema, "kept.schema.json", kept.SchemaVersion, "The results of pushes, as the history branch keeps them.")
+	w.defs["Link"].(object)["properties"].(object)["rows"].(object)["items"] =
+		w.described(w.of(reflect.TypeFor[kept.Row]()), "Row")
+	w.check(t, schema, "kept.schema.json", kept.SchemaVersion,
+		"The results of pushes, as the history branch keeps them.")
 }
 
 // check completes a schema, and compares it with the file of that name in docs.

@@ -58,7 +58,8 @@ func Dashboard(h *history.History) ([]byte, error) {
 	}
 	var body strings.Builder
 	if err := templates.ExecuteTemplate(&body, "dashboard.html", map[string]any{
-		"History": h, "Headline": render.HistoryHeadline(h), "Badge": template.HTML(render.Badge(h)), "Blocks": blocks,
+		"History": h, "Headline": render.HistoryHeadline(h),
+		"Badge": template.HTML(render.Badge(h)), "Blocks": blocks,
 	}); err != nil {
 		return nil, err
 	}
@@ -67,7 +68,8 @@ func Dashboard(h *history.History) ([]byte, error) {
 
 func overviewOf(h *history.History) overview {
 	o := overview{
-		Source: digest.WebURL(h.SourceURL), Chunk: evidenceChunk, Commits: h.Commits, Trends: []trend{}, Steps: []finding{},
+		Source: digest.WebURL(h.SourceURL), Chunk: evidenceChunk, Commits: h.Commits,
+		Trends: []trend{}, Steps: []finding{},
 	}
 	commits, trends := h.Index(), map[history.Series]int{}
 	for i := range h.Totals {

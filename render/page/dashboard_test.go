@@ -16,7 +16,8 @@ const markup = `</script><img src=x onerror="console.log(1)">&#`
 
 // aHistory has one step, in its last workload, at the commit with the number 30. Each workload has so many points.
 func aHistory(workloads, commits, points int) *history.History {
-	h := &history.History{Package: "Demo" + markup, SourceURL: "https://example.invalid/acme/Demo.jl", Notes: []string{markup}}
+	h := &history.History{Package: "Demo" + markup, SourceURL: "https://example.invalid/acme/Demo.jl",
+		Notes: []string{markup}}
 	for i := range commits {
 		h.Commits = append(h.Commits, history.NewCommit(report.Target{
 			Commit: fmt.Sprintf("%07d%033d", i, 0), Subject: fmt.Sprintf("%s (#%d)", markup, i), Author: "Ada",
@@ -29,8 +30,9 @@ func aHistory(workloads, commits, points int) *history.History {
 			name, ratio = "parse "+markup, 1.3
 		}
 		total := history.Total{Change: history.Change{
-			Series: history.Series{Workload: name, WorkloadID: name, Metric: report.MetricTime, Unit: report.UnitNanoseconds},
-			Ratio:  &ratio, Interval: &[2]float64{ratio - 0.01, ratio + 0.01}, Limit: 0.05,
+			Series: history.Series{Workload: name, WorkloadID: name,
+				Metric: report.MetricTime, Unit: report.UnitNanoseconds},
+			Ratio: &ratio, Interval: &[2]float64{ratio - 0.01, ratio + 0.01}, Limit: 0.05,
 		}}
 		for p := range points {
 			point := history.Point{At: p * commits / points, Ratio: 1 + float64(p*(w+1)%7)/1000, Margin: 0.01}
@@ -41,7 +43,8 @@ func aHistory(workloads, commits, points int) *history.History {
 		}
 		h.Totals = append(h.Totals, total)
 	}
-	step := history.Step{Change: h.Totals[workloads-1].Change, Commit: h.Commits[30], Since: h.Commits[29].Hash, Span: 1}
+	step := history.Step{Change: h.Totals[workloads-1].Change, Commit: h.Commits[30],
+		Since: h.Commits[29].Hash, Span: 1}
 	step.Status = report.StatusRegressed
 	step.Culprit = &report.Culprit{Function: "scan", Location: report.Location{File: "src/scan.jl", Line: 4}}
 	h.Steps = []history.Step{step}
@@ -64,10 +67,12 @@ func TestTheDashboard(t *testing.T) {
 	b := openDashboard(t, aHistory(60, 40, 8))
 	b.reads("h1", "1 step, 1 for the worse, in 39 commits and 60 workloads.")
 	b.holds("#trends tbody tr:first-child", "parse "+markup+" time ▲ 30% slower +29% to +31%")
-	b.reads("#steps tbody tr", "0000030 "+markup+" (#30) Ada #30 parse "+markup+" time ▲ 30% slower +29% to +31% scan at src/scan.jl:4")
+	b.reads("#steps tbody tr",
+		"0000030 "+markup+" (#30) Ada #30 parse "+markup+" time ▲ 30% slower +29% to +31% scan at src/scan.jl:4")
 	b.holds("#remarked", "it does not parse")
 	links := eval[string](b, `[...document.querySelectorAll('#steps .commit a')].map((a) => a.href).join(' ')`)
-	if want := "https://example.invalid/acme/Demo.jl/"; links != want+"commit/0000030"+strings.Repeat("0", 33)+" "+want+"pull/30" {
+	const want = "https://example.invalid/acme/Demo.jl/"
+	if links != want+"commit/0000030"+strings.Repeat("0", 33)+" "+want+"pull/30" {
 		t.Errorf("the links are %s", links)
 	}
 

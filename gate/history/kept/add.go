@@ -32,24 +32,9 @@ func (s *Store) Add(p Push, mainline []string) error {
 	r := p.Report
 	record := Record{Commit: history.NewCommit(p.Commit), Push: Link{Base: p.Before}}
 	record.Idle = r.Verdict == report.VerdictNotCompared && len(r.Comparisons) == 0
-	// The comparison that gates is the push's own.
-	var own, anchor *report.Pairing
-	for i, pairing := range r.Pairings {
-		candidate, base := r.Target(pairing.Candidate), r.Target(pairing.Label())
-		if candidate == nil || base == nil || candidate.Commit != p.Commit.Commit || base.Problem != nil {
-			continue
-		}
-		if pairing.Gated && (own == nil || base.Commit == p.Before) {
-			own, record.Push.Base, record.Julia = &r.Pairings[i], cmp.Or(base.Commit, base.Label), candidate.Julia
-		}
-		if name, ok := strings.CutPrefix(base.Label, AnchorPrefix); ok {
-			anchor, record.Anchor = &r.Pairings[i], &Link{Base: cmp.Or(base.Commit, name)}
-			if version.Stable(name) != "" {
-				record.Anchor.Release = name
-			}
-		}
-	}
-	if r.Verdict == report.VerdictError || r.Verdict == report.VerdictCancelled || own == nil && !record.Idle {
+	own, anchor := findPairings(p, &record)
+	ended := r.Verdict == report.VerdictError || r.Verdict == report.VerdictCancelled
+	if ended || record.Push.Base == "" || own == nil && !record.Idle {
 		return ErrNoResult
 	}
 	var seen []int
@@ -79,6 +64,27 @@ func (s *Store) Add(p Push, mainline []string) error {
 		}
 	}
 	return nil
+}
+
+// findPairings returns the comparison that gates a push and that with the anchor, and notes their bases.
+func findPairings(p Push, record *Record) (own, anchor *report.Pairing) {
+	r := p.Report
+	for i, pairing := range r.Pairings {
+		candidate, base := r.Target(pairing.Candidate), r.Target(pairing.Label())
+		if candidate == nil || base == nil || candidate.Commit != p.Commit.Commit || base.Problem != nil {
+			continue
+		}
+		if pairing.Gated && (own == nil || base.Commit == p.Before) {
+			own, record.Push.Base, record.Julia = &r.Pairings[i], cmp.Or(base.Commit, base.Label), candidate.Julia
+		}
+		if name, ok := strings.CutPrefix(base.Label, AnchorPrefix); ok {
+			anchor, record.Anchor = &r.Pairings[i], &Link{Base: cmp.Or(base.Commit, name)}
+			if version.Stable(name) != "" {
+				record.Anchor.Release = name
+			}
+		}
+	}
+	return own, anchor
 }
 
 type seriesKey struct {
@@ -145,7 +151,7 @@ func dependencyNote(r *report.Report, p *report.Pairing) string {
 	var changes []string
 	for _, d := range r.Dependencies {
 		if before, after := d.Versions[p.Label()], d.Versions[p.Candidate]; before != after {
-			changes = append(changes, fmt.Sprintf("%s %s → %s", d.Name, cmp.Or(before, "none"), cmp.Or(after, "none")))
+			changes = append(changes, d.Name+" "+cmp.Or(before, "none")+" → "+cmp.Or(after, "none"))
 		}
 	}
 	if len(changes) > most {

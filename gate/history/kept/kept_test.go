@@ -32,7 +32,8 @@ type project struct {
 }
 
 func newProject(t *testing.T, first times) *project {
-	p := &project{T: t, store: &kept.Store{}, times: map[string]times{}, julia: "1.12.0", bias: func() float64 { return 0 }}
+	p := &project{T: t, store: &kept.Store{}, times: map[string]times{},
+		julia: "1.12.0", bias: func() float64 { return 0 }}
 	p.release = report.Target{Label: "v1.0.0", Kind: report.TargetRelease, Commit: p.commit(first)}
 	return p
 }
@@ -45,8 +46,10 @@ func (p *project) commit(t times) string {
 
 // measure makes the report of a push, with the anchor if the store wants that.
 func (p *project) measure(before, after string) kept.Push {
-	tip := report.Target{Label: "tip", Commit: after, Subject: "Change a thing in the parser (#123)", Author: "Ada Lovelace", Julia: p.julia}
-	r := &report.Report{Package: "Demo", Verdict: report.VerdictPass, Targets: []report.Target{{Label: "before", Commit: before}, tip}}
+	tip := report.Target{Label: "tip", Commit: after,
+		Subject: "Change a thing in the parser (#123)", Author: "Ada Lovelace", Julia: p.julia}
+	r := &report.Report{Package: "Demo", Verdict: report.VerdictPass,
+		Targets: []report.Target{{Label: "before", Commit: before}, tip}}
 	compare := func(base report.Target, gated bool) {
 		r.Pairings = append(r.Pairings, report.Pairing{Baselines: []string{base.Label}, Candidate: "tip", Gated: gated})
 		for name, now := range p.times[after] {
@@ -61,8 +64,10 @@ func (p *project) measure(before, after string) kept.Push {
 				r.Workloads = append(r.Workloads, report.Workload{ID: name})
 			}
 			c := report.Comparison{
-				Workload: name, WorkloadID: name, Metric: report.MetricTime, Baseline: base.Label, Candidate: "tip", Gated: gated,
-				Ratio: &ratio, Interval: &[2]float64{ratio / 1.01, ratio * 1.01}, BaselineValue: &old, CandidateValue: &now,
+				Workload: name, WorkloadID: name, Metric: report.MetricTime,
+				Baseline: base.Label, Candidate: "tip", Gated: gated,
+				Ratio: &ratio, Interval: &[2]float64{ratio / 1.01, ratio * 1.01},
+				BaselineValue: &old, CandidateValue: &now,
 				Limit: 0.05, Status: report.StatusUnchanged,
 			}
 			if ratio > 1.05 {
@@ -78,7 +83,8 @@ func (p *project) measure(before, after string) kept.Push {
 	}
 	compare(r.Targets[0], true)
 	if p.store.WantsAnchor(before, p.release.Label) {
-		r.Targets = append(r.Targets, report.Target{Label: kept.AnchorPrefix + p.release.Label, Commit: p.release.Commit})
+		r.Targets = append(r.Targets,
+			report.Target{Label: kept.AnchorPrefix + p.release.Label, Commit: p.release.Commit})
 		compare(r.Targets[2], false)
 	}
 	return kept.Push{Commit: tip, Before: before, Report: r}
@@ -131,7 +137,8 @@ func TestCreepIsConfirmedAndToldOnce(t *testing.T) {
 	}
 	// The third push passes the limit, and the fourth is compared with the release.
 	v := p.store.View()
-	if !slices.Equal(told, []int{4}) || len(v.Overdue) != 1 || v.Overdue[0].Since != "v1.0.0" || len(v.History.Creep) != 1 {
+	if !slices.Equal(told, []int{4}) || len(v.Overdue) != 1 || v.Overdue[0].Since != "v1.0.0" ||
+		len(v.History.Creep) != 1 {
 		t.Errorf("told at %v of %+v, with the creep %+v", told, v.Overdue, v.History.Creep)
 	}
 	p.wantTotal("a", 1.2, 0)
@@ -164,7 +171,8 @@ func TestAcceptedSlowdownsMoveTheMark(t *testing.T) {
 	p.release = report.Target{Label: "v1.1.0", Kind: report.TargetRelease, Commit: p.mainline[len(p.mainline)-1]}
 	p.add(p.next(times{"a": 1.6}))
 	v := p.store.View()
-	if len(v.Overdue) != 0 || v.Trends[0].Since != "v1.1.0" || *v.Trends[0].Ratio > 1.01 || v.History.Commits[15].Release != "v1.1.0" {
+	if len(v.Overdue) != 0 || v.Trends[0].Since != "v1.1.0" || *v.Trends[0].Ratio > 1.01 ||
+		v.History.Commits[15].Release != "v1.1.0" {
 		t.Errorf("after a release: %+v", v)
 	}
 	p.wantTotal("a", 1.6, 1)

@@ -138,7 +138,8 @@ func (c *chain) follow(r *Record, newborn []int, julia string) {
 	}
 }
 
-// returnTo sets the levels back to those at a commit, so that nothing counts twice. It is false if none is known there.
+// returnTo sets the levels back to those at a commit, so that nothing counts twice.
+// It is false if none is known there.
 func (c *chain) returnTo(hash string) (known bool) {
 	for i, base := range c.bases[hash] {
 		if base.known {
@@ -161,8 +162,9 @@ func (c *chain) push(r *Record, row Row) {
 	if row.mark() != markNone {
 		l.stepped += row.log()
 		step := history.Step{
-			Change: c.change(row.series(), row.log(), row.margin()), Commit: c.history.Commits[len(c.history.Commits)-1],
-			Since: r.Push.Base, Span: max(r.Push.Span, 1), Accepted: row.mark() == markAccepted,
+			Change: c.change(row.series(), row.log(), row.margin()),
+			Commit: c.history.Commits[len(c.history.Commits)-1],
+			Since:  r.Push.Base, Span: max(r.Push.Span, 1), Accepted: row.mark() == markAccepted,
 		}
 		if row.mark() == markFromZero {
 			step.Ratio, step.Interval = nil, nil
@@ -243,7 +245,8 @@ func (c *chain) total(series, end int) {
 	if points[len(points)-1].At < end {
 		points = append(points, history.NewPoint(end, l.value, l.margin))
 	}
-	c.history.Totals = append(c.history.Totals, history.Total{Change: c.change(series, l.value, l.margin), Points: points})
+	total := history.Total{Change: c.change(series, l.value, l.margin), Points: points}
+	c.history.Totals = append(c.history.Totals, total)
 }
 
 // trend adds what a series has done since the anchor.
@@ -269,7 +272,7 @@ func (c *chain) trend(v *View, series int) {
 		return
 	}
 	link, then := c.anchored.Anchor, c.atAnchor[series]
-	at, found := slices.BinarySearchFunc(link.Rows, series, func(row Row, series int) int { return row.series() - series })
+	at, found := slices.BinarySearchFunc(link.Rows, series, func(row Row, i int) int { return row.series() - i })
 	if !found || link.Rows[at].mark() != markConfirmed && link.Rows[at].mark() != markAccepted {
 		return
 	}

@@ -149,7 +149,8 @@ func (l line) adopt(suspect, whole *Reading) (cuts []int) {
 			l.note(Reading{Span: rest, Workload: whole.Workload, Flat: true})
 		}
 	}
-	return slices.DeleteFunc([]int{suspect.From, suspect.To}, func(c int) bool { return c == whole.From || c == whole.To })
+	isEnd := func(commit int) bool { return commit == whole.From || commit == whole.To }
+	return slices.DeleteFunc([]int{suspect.From, suspect.To}, isEnd)
 }
 
 // divide cuts a span into parts with about as many relevant commits each.

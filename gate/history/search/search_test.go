@@ -71,7 +71,8 @@ func (w *world) read(workload int, span search.Span, firm bool) history.Change {
 }
 
 func seriesOf(workload int) history.Series {
-	return history.Series{Workload: strconv.Itoa(workload), WorkloadID: strconv.Itoa(workload), Metric: report.MetricTime}
+	return history.Series{
+		Workload: strconv.Itoa(workload), WorkloadID: strconv.Itoa(workload), Metric: report.MetricTime}
 }
 
 func (w *world) Compare(_ context.Context, questions []search.Question, firm bool) (search.Answer, error) {
@@ -91,7 +92,8 @@ func (w *world) Compare(_ context.Context, questions []search.Question, firm boo
 				if w.broken[commit] {
 					answer.Failures = append(answer.Failures, search.Failure{Commit: commit, Reason: "syntax"})
 				} else if commit < w.born[workload] {
-					answer.Failures = append(answer.Failures, search.Failure{Commit: commit, Workload: id, Reason: "new"})
+					answer.Failures = append(answer.Failures,
+						search.Failure{Commit: commit, Workload: id, Reason: "new"})
 				}
 			}
 			if len(answer.Failures) == failures {

@@ -12,21 +12,24 @@ class Dashboard {
       if (!byId('trend').hidden) byId('trend-title').focus();
     });
     control('search').oninput = () => this.turnTo(0);
-    const remarked = overview.commits.filter((commit) => commit.skipped ?? commit.note).reverse().slice(0, mostFindings);
-    byId('remarks').hidden = remarked.length === 0;
-    byId('remarked').append(tableOf(['Commit', 'Remark'], remarked.map((commit) => [this.commitCell(commit), commit.skipped ?? commit.note ?? '']), 2));
+    const remarked = overview.commits.filter((commit) => commit.skipped ?? commit.note).slice(-mostFindings).reverse();
+    const rows = remarked.map((commit) => [this.commitCell(commit), commit.skipped ?? commit.note ?? '']);
+    byId('remarks').hidden = rows.length === 0;
+    byId('remarked').append(tableOf(['Commit', 'Remark'], rows, 2));
   }
 
   /** @param {number} page */
   turnTo(page) {
-    history.replaceState(null, '', `#${new URLSearchParams({ search: control('search').value, page: String(page + 1) })}`);
+    const choices = new URLSearchParams({ search: control('search').value, page: String(page + 1) });
+    history.replaceState(null, '', `#${choices}`);
     return this.show();
   }
 
   async show() {
     const choices = new URLSearchParams(location.hash.slice(1));
     const { trends, steps } = this.overview;
-    const chosen = trends.findIndex((trend) => trend.workload_id === choices.get('workload') && trend.metric === choices.get('metric'));
+    const [id, metric] = [choices.get('workload'), choices.get('metric')];
+    const chosen = trends.findIndex((trend) => trend.workload_id === id && trend.metric === metric);
     byId('overview').hidden = chosen >= 0;
     byId('trend').hidden = chosen < 0;
     if (chosen >= 0) {
@@ -36,7 +39,8 @@ class Dashboard {
     }
     setControl('search', choices.get('search') ?? '');
     const words = control('search').value.toLowerCase().split(/\s+/);
-    const matches = trends.map((trend) => words.every((word) => `${trend.workload} ${trend.metric}`.toLowerCase().includes(word)));
+    const names = trends.map((trend) => `${trend.workload} ${trend.metric}`.toLowerCase());
+    const matches = names.map((name) => words.every((word) => name.includes(word)));
     this.showOverview(trends.filter((_, i) => matches[i]), Math.floor(Number(choices.get('page'))) - 1 || 0);
     this.showFindings(steps.filter((step) => matches[step.trend]));
   }
@@ -46,10 +50,12 @@ class Dashboard {
     const last = Math.max(0, Math.ceil(trends.length / trendsPerPage) - 1);
     const page = Math.max(0, Math.min(last, wanted));
     const shown = trends.slice(page * trendsPerPage, (page + 1) * trendsPerPage);
-    byId('trends').replaceChildren(tableOf(['Workload', 'Metric', 'Total', '95% interval', 'Course'], shown.map((trend) => [
+    const titles = ['Workload', 'Metric', 'Total', '95% interval', 'Course'];
+    byId('trends').replaceChildren(tableOf(titles, shown.map((trend) => [
       trendLink(trend), metricName(trend.metric), sizeOf(trend), trend.words.Interval, element('code', {}, trend.line),
     ]), 5));
-    byId('shown').textContent = `${shown.length} of ${counted(trends.length, 'trend')}, page ${page + 1} of ${last + 1}`;
+    const all = counted(trends.length, 'trend');
+    byId('shown').textContent = `${shown.length} of ${all}, page ${page + 1} of ${last + 1}`;
     control('page-previous').disabled = page === 0;
     control('page-next').disabled = page === last;
     byId('page-previous').onclick = () => this.turnTo(page - 1);
@@ -66,11 +72,13 @@ class Dashboard {
         where.append(sentence(found.creep ? `Creep over ${others}` : `Or any of ${others}`));
       }
       const remark = { accepted: ' accepted', inconclusive: ' not confirmed' }[found.status] ?? '';
-      return [where, trendLink(trend), metricName(trend.metric), sizeOf(found, remark), found.words.Interval, found.words.Culprit];
+      const { Interval, Culprit } = found.words;
+      return [where, trendLink(trend), metricName(trend.metric), sizeOf(found, remark), Interval, Culprit];
     });
     const titles = ['Commit', 'Workload', 'Metric', 'Change', '95% interval', 'Function'];
     byId('steps').replaceChildren(rows.length === 0 ? sentence('There are none.') : tableOf(titles, rows, 6));
-    if (findings.length > rows.length) byId('steps').append(sentence(`Search to see the other ${counted(findings.length - rows.length, 'step')}.`));
+    const left = findings.length - rows.length;
+    if (left > 0) byId('steps').append(sentence(`Search to see the other ${counted(left, 'step')}.`));
   }
 
   /** @param {Commit} commit */
@@ -78,25 +86,28 @@ class Dashboard {
     const { source } = this.overview;
     /** @param {string} text @param {string} path */
     const link = (text, path) => (source && isHash(commit) ? element('a', { href: `${source}/${path}` }, text) : text);
-    const cell = element('div', { class: 'commit' }, element('code', {}, link(shortName(commit), `commit/${commit.commit}`)), ` ${commit.subject ?? ''} `);
-    cell.append(element('span', { class: 'hint' }, commit.author ?? '', ' ', commit.pull ? link(`#${commit.pull}`, `pull/${commit.pull}`) : ''));
-    return cell;
+    const name = element('code', {}, link(shortName(commit), `commit/${commit.commit}`));
+    const pull = commit.pull ? link(`#${commit.pull}`, `pull/${commit.pull}`) : '';
+    const origin = element('span', { class: 'hint' }, commit.author ?? '', ' ', pull);
+    return element('div', { class: 'commit' }, name, ` ${commit.subject ?? ''} `, origin);
   }
 
   /** @param {number} index */
   async showTrend(index) {
     const trend = this.overview.trends[index];
-    const { Interval, Values } = trend.words;
+    const details = [trend.words.Interval, trend.words.Values].filter(Boolean).map((text) => ` · ${text}`);
     byId('trend-title').textContent = `${trend.workload}: ${metricName(trend.metric)}`;
-    byId('trend-total').replaceChildren('In all: ', sizeOf(trend), ...[Interval, Values].filter(Boolean).map((text) => ` · ${text}`));
+    byId('trend-total').replaceChildren('In all: ', sizeOf(trend), ...details);
     const levels = await levelsOf(this.overview, index);
-    showChart(byId('trend-chart'), levels.length < 2 ? 'It has been measured at too few commits to draw.' : trendChart(this.overview, index, levels));
+    const tooFew = 'It has been measured at too few commits to draw.';
+    showChart(byId('trend-chart'), levels.length < 2 ? tooFew : trendChart(this.overview, index, levels));
   }
 }
 
 /** @param {Trend} trend */
 function trendLink(trend) {
-  return element('a', { href: `#${new URLSearchParams({ workload: trend.workload_id, metric: trend.metric })}` }, shorten(trend.workload, 90));
+  const choices = new URLSearchParams({ workload: trend.workload_id, metric: trend.metric });
+  return element('a', { href: `#${choices}` }, shorten(trend.workload, 90));
 }
 
 /** @param {Trend | Finding} change @param {string} [remark] */
@@ -105,7 +116,10 @@ function sizeOf({ status, words }, remark = '') {
   return element('span', { 'data-tone': tone }, `${sign} ${words.Size}${remark}`);
 }
 
-/** A trend over the commits, each level holding until the next. @param {Overview} overview @param {number} index @param {Level[]} levels @returns {Chart} */
+/**
+ * A trend over the commits, each level holding until the next.
+ * @param {Overview} overview @param {number} index @param {Level[]} levels @returns {Chart}
+ */
 function trendChart({ commits, steps, trends }, index, levels) {
   const stepAt = new Map(steps.filter((step) => step.trend === index && !step.creep).map((step) => [step.at, step]));
   const measured = new Map(levels.map((level) => [level[0], level]));
@@ -126,7 +140,8 @@ function trendChart({ commits, steps, trends }, index, levels) {
     if (!level || !(measured.has(slot) || commit.release || commit.note)) return;
     const look = step ? lookOf(step.status) : commit.release ? release : commit.note ? around : lookOf('unchanged');
     const height = measured.has(slot) ? `${digits(ratio)}×` : `about ${digits(ratio)}×`;
-    const describe = () => [`${shortName(commit)} ${commit.subject ?? ''}: ${height}`, step && `here ${step.words.Size}`, commit.note].filter(Boolean).join('; ');
+    const place = `${shortName(commit)} ${commit.subject ?? ''}: ${height}`;
+    const describe = () => [place, step && `here ${step.words.Size}`, commit.note].filter(Boolean).join('; ');
     marks.push({ slot, value: ratio, look, describe });
   });
   const least = Math.min(0.95, ...levels.map(([, ratio, margin]) => ratio / (1 + margin)));
@@ -139,9 +154,16 @@ function trendChart({ commits, steps, trends }, index, levels) {
     range: [Math.max(0, least - room), most + room],
     tick: (value) => `${digits(value)}×`,
     marks,
-    lines: [{ values: middle, tone: 'ink', dash: [] }, ...[low, high].map((values) => ({ values, tone: 'dim', dash: [3, 3] }))],
-    key: [[lookOf('regressed'), 'worse'], [lookOf('improved'), 'better'], [release, 'release'], [around, 'Julia or a dependency'], [lookOf('unchanged'), 'measured']],
-    hint: 'Levels are relative to the first, from ratios measured side by side. The dashed lines are the 95% interval. Drag to zoom.',
+    lines: [
+      { values: middle, tone: 'ink', dash: [] },
+      ...[low, high].map((values) => ({ values, tone: 'dim', dash: [3, 3] })),
+    ],
+    key: [
+      [lookOf('regressed'), 'worse'], [lookOf('improved'), 'better'], [release, 'release'],
+      [around, 'Julia or a dependency'], [lookOf('unchanged'), 'measured'],
+    ],
+    hint: 'Levels are relative to the first, from ratios measured side by side. ' +
+      'The dashed lines are the 95% interval. Drag to zoom.',
   };
 }
 

@@ -122,7 +122,8 @@ func (b *Branch) Replace(ctx context.Context, files map[string][]byte, message s
 }
 
 // hostedAt matches a remote that is reached by HTTP or SSH: its scheme, host, port and path.
-var hostedAt = regexp.MustCompile(`^(?:(https?|ssh)://(?:[^/]*@)?([\w.-]+)(:\d+)?/|[\w.-]+@([\w.-]+):)([\w./-]+?)(?:\.git)?/?$`)
+var hostedAt = regexp.MustCompile(
+	`^(?:(https?|ssh)://(?:[^/]*@)?([\w.-]+)(:\d+)?/|[\w.-]+@([\w.-]+):)([\w./-]+?)(?:\.git)?/?$`)
 
 // WebURL is the address of the remote's web pages, without any credentials. It is empty for a folder.
 func (r *Repository) WebURL(ctx context.Context) string {

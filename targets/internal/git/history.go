@@ -81,7 +81,8 @@ func (r *Repository) History(ctx context.Context, from, to string) ([]Commit, er
 
 // Order numbers commits from 1, each after its ancestors and otherwise by date.
 func (r *Repository) Order(ctx context.Context, hashes []string) (map[string]int, error) {
-	out, err := r.view.Run(ctx, slices.Concat([]string{"rev-list", "--date-order", "--reverse"}, hashes, []string{"--"})...)
+	args := append([]string{"rev-list", "--date-order", "--reverse"}, hashes...)
+	out, err := r.view.Run(ctx, append(args, "--")...)
 	order := map[string]int{}
 	for hash := range strings.FieldsSeq(out) {
 		if slices.Contains(hashes, hash) {
@@ -102,9 +103,9 @@ func (r *Repository) Patches(ctx context.Context, from, to string) (map[string]P
 	git := r.view
 	git.Set("core.bigFileThreshold", "1m")
 	git.Set("core.quotePath", "false")
-	out, err := git.Run(ctx, "log", "--first-parent", "--diff-merges=first-parent", "--no-show-signature", "--format=%x00%H",
-		"--unified=0", "--no-prefix", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short",
-		from+".."+to, "--")
+	out, err := git.Run(ctx, "log", "--first-parent", "--diff-merges=first-parent", "--no-show-signature",
+		"--format=%x00%H", "--unified=0", "--no-prefix", "--no-renames", "--no-ext-diff", "--no-textconv",
+		"--no-color", "--submodule=short", from+".."+to, "--")
 	patches := map[string]Patch{}
 	var patch Patch
 	var file string
