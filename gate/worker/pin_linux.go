@@ -2,6 +2,7 @@ package worker
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"runtime"
 	"sync"
@@ -12,20 +13,25 @@ import (
 // topology is the processors that this process may use, and the first of them on each physical core.
 var topology = sync.OnceValues(func() (allowed unix.CPUSet, firsts []int) {
 	_ = unix.SchedGetaffinity(0, &allowed)
+	return allowed, firstOfEachCore(&allowed, os.DirFS("/sys/devices/system/cpu"))
+})
+
+// firstOfEachCore takes a processor whose core is not described for a core of its own.
+func firstOfEachCore(allowed *unix.CPUSet, cpus fs.FS) (firsts []int) {
 	cores := map[string]bool{}
 	for cpu, left := 0, allowed.Count(); left > 0; cpu++ {
 		if !allowed.IsSet(cpu) {
 			continue
 		}
 		left--
-		siblings, err := os.ReadFile(fmt.Sprintf("/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu))
+		siblings, err := fs.ReadFile(cpus, fmt.Sprintf("cpu%d/topology/thread_siblings_list", cpu))
 		if err != nil || !cores[string(siblings)] {
 			firsts = append(firsts, cpu)
 		}
 		cores[string(siblings)] = true
 	}
-	return allowed, firsts
-})
+	return firsts
+}
 
 // Cores counts the physical cores that workers may use. Two hyperthreads of one core slow each other.
 func Cores() int {

@@ -186,3 +186,14 @@ func TestOnlyWhatAKilledRunLeftIsSwept(t *testing.T) {
 		}
 	}
 }
+
+func TestTheUsersLLVMArgumentsAreKept(t *testing.T) {
+	for given, want := range map[string]string{
+		"-unroll-count=2": "-unroll-count=2 " + alignment, "-align-all-functions=2": "-align-all-functions=2",
+	} {
+		t.Setenv("JULIA_LLVM_ARGS", given)
+		if !slices.Contains(Site{}.environment(), "JULIA_LLVM_ARGS="+want) {
+			t.Errorf("with %s, a worker does not get %s", given, want)
+		}
+	}
+}
