@@ -107,6 +107,8 @@ type routine struct {
 	evals int
 	// wall is the time of one sample on the slowest target, and compile that of compiling it there.
 	wall, compile float64
+	// quickest is the time of one sample on the fastest target.
+	quickest float64
 	// warmUp is true when a worker must take one turn before it is timed.
 	warmUp bool
 	// allocates and blocks are true when they are so on any target.
@@ -115,11 +117,11 @@ type routine struct {
 
 // agree finds the routine that suits every pace.
 func agree(paces []pace) routine {
-	r := routine{evals: maxEvals}
+	r := routine{evals: maxEvals, quickest: math.Inf(1)}
 	for _, p := range paces {
 		r.evals = min(r.evals, p.evals)
 		r.warmUp, r.allocates, r.blocks = r.warmUp || !p.ready, r.allocates || p.allocates, r.blocks || p.blocks
-		r.wall, r.compile = max(r.wall, p.wall), max(r.compile, p.compile)
+		r.wall, r.quickest, r.compile = max(r.wall, p.wall), min(r.quickest, p.wall), max(r.compile, p.compile)
 	}
 	return r
 }

@@ -236,12 +236,17 @@ func (r *round) pin(j *job, members []*member, core int) {
 	}
 }
 
-// takeTurn gives every member one turn, and adds it to their turns.
+// takeTurn gives every member one turn, with the random numbers that the rest of its seat has in it.
+// It adds that to their turns.
 func (r *round) takeTurn(
 	ctx context.Context, j *job, members []*member, limit int, turn worker.Turn, turns map[*member][]worker.Timing,
 ) error {
 	var mu sync.Mutex
 	return r.each(ctx, members, limit, func(ctx context.Context, m *member) error {
+		mu.Lock()
+		turn := turn
+		turn.Seed = uint32(1 + len(turns[m]))
+		mu.Unlock()
 		timing, err := r.takeOne(ctx, j, m, turn)
 		mu.Lock()
 		defer mu.Unlock()
@@ -252,14 +257,13 @@ func (r *round) takeTurn(
 	})
 }
 
-// takeOne gives a member a turn, with the random numbers that the rest of its
-// seat has in the same turn. A failure is noted, and is no error.
+// takeOne gives a member a turn, whose seed counts from that of its seat. A failure is noted, and is no error.
 func (r *round) takeOne(ctx context.Context, j *job, m *member, turn worker.Turn) (worker.Timing, error) {
 	if r.failed(j) {
 		return worker.Timing{}, nil
 	}
 	defer m.Rest()
-	turn.Evals, turn.Seed = m.evals(j), m.seed+uint32(len(m.taken[j]))
+	turn.Evals, turn.Seed = m.evals(j), m.seed+turn.Seed
 	m.taken[j] = append(m.taken[j], turn)
 	started := time.Now()
 	timing, err := r.take(ctx, step{m.host, j.id}, m, turn)

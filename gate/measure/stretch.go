@@ -23,8 +23,12 @@ const (
 	shortestStretch = 20 * time.Millisecond
 	// enoughCalls ends that of a workload which allocates nothing sooner.
 	enoughCalls = 20_000
-	// stretchTurn is in nanoseconds.
-	stretchTurn = 4e6
+	// stretchTurn is the nanoseconds that the fastest target needs for refilling the caches to matter little.
+	stretchTurn = 8e6
+	// fewestTurns keeps a much slower target from having the core for long.
+	fewestTurns = 8
+	// usualCycle is about the bytes that Julia allocates between two collections.
+	usualCycle = 64 << 20
 )
 
 // stretch is one worker's loop.
@@ -92,25 +96,20 @@ func (r *round) takeStretches(ctx context.Context, j *job, members []*member, li
 	if len(members) == 0 {
 		return nil, nil
 	}
-	turn := worker.Turn{Evals: j.evals, Samples: fit(stretchTurn, j.wall)}
-	most := math.MaxInt
+	samples := min(fit(stretchTurn, j.quickest), fit(float64(r.stretch)/fewestTurns, j.wall))
+	turn, most, underway := worker.Turn{Evals: j.evals, Samples: samples}, math.MaxInt, false
+	var err error
 	if j.task.MaxSamples > 0 {
 		// One sample has gone to warming up.
 		most = max(j.task.MaxSamples-1, 1)
-		turn.Samples = min(turn.Samples, max(most/8, 1))
-	} else if j.wall < stretchTurn {
-		// Each seat starts at another point of whatever cycle the workload has.
-		for _, m := range members {
-			leadIn := worker.Turn{Evals: j.evals, Samples: 1 + int(m.seed)%(2*turn.Samples)}
-			if _, err := r.takeOne(ctx, j, m, leadIn); err != nil {
-				return nil, err
-			}
-		}
+		turn.Samples = min(turn.Samples, max(most/fewestTurns, 1))
+	} else if j.wall < longestBrief {
+		underway, err = r.leadIn(ctx, j, members, turn)
 	}
 	turns, taken := map[*member][]worker.Timing{}, 0
-	var err error
 	for err == nil && !r.failed(j) && taken+turn.Samples <= most && !r.longEnough(j, turns, taken) {
-		turn.Collect = taken == 0
+		turn.Collect = taken == 0 && !underway
+		turn.Shift = turn.Collect && j.allocates
 		err = r.takeTurn(ctx, j, members, limit, turn, turns)
 		taken += turn.Samples
 	}
@@ -129,6 +128,35 @@ func (r *round) takeStretches(ctx context.Context, j *job, members []*member, li
 		}
 	}
 	return stretches, err
+}
+
+// leadIn starts each seat at another point of whatever cycle the workload has. If all who allocate
+// do so quickly, it runs each until it has collected by itself, and reports that the loops are underway.
+// The cycle after a forced collection meets fresh pages, which later ones may not.
+func (r *round) leadIn(ctx context.Context, j *job, members []*member, turn worker.Turn) (underway bool, err error) {
+	var allocating []*member
+	underway = true
+	for _, m := range members {
+		first := worker.Turn{Evals: j.evals, Samples: 1 + int(m.seed)%turn.Samples, Shift: j.allocates}
+		timing, err := r.takeOne(ctx, j, m, first)
+		if err != nil {
+			return false, err
+		}
+		if timing.Bytes > 0 {
+			allocating = append(allocating, m)
+			underway = underway && timing.Allocated*float64(r.stretch) > usualCycle*timing.Running()
+		}
+	}
+	for _, m := range allocating {
+		var timing worker.Timing
+		for spent := 0.0; underway && timing.Collections == 0; spent += timing.Running() {
+			if timing, err = r.takeOne(ctx, j, m, turn); err != nil {
+				return false, err
+			}
+			underway = !r.failed(j) && duration(spent) < 2*r.stretch
+		}
+	}
+	return underway && allocating != nil, nil
 }
 
 func (r *round) longEnough(j *job, turns map[*member][]worker.Timing, samples int) bool {

@@ -114,6 +114,8 @@ type Turn struct {
 	Seed       uint32
 	// Collect starts it with a collection, so that it reuses the memory of earlier turns.
 	Collect bool
+	// Shift makes a random amount of garbage first, which moves the later collections.
+	Shift bool
 	// Watch makes [Timing.Tasks] reliable.
 	Watch bool
 }
@@ -127,6 +129,9 @@ func (w *Worker) Take(ctx context.Context, timeout time.Duration, id string, tur
 	}
 	if turn.Collect {
 		request = append(request, "collect")
+	}
+	if turn.Shift {
+		request = append(request, "shift")
 	}
 	if turn.Watch {
 		request = append(request, "watch")

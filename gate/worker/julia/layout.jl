@@ -23,6 +23,14 @@ function shift_heap()::Nothing
     return nothing
 end
 
+"Make up to 2 MB of garbage, so that each worker's collections fall at other points of its loop."
+function shift_collections()::Nothing
+    for _ in 1:layout_number(2000)
+        Base.donotdelete(Base._string_n(1000))
+    end
+    return nothing
+end
+
 filler(::Val{N}) where {N} = ntuple(_ -> time_ns(), Val(N))
 
 "Move the place of the next code to be compiled by a random amount, of up to about 2 KiB."

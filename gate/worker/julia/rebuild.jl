@@ -25,6 +25,7 @@ end
 
 function prefer_source()::Reply
     SUBJECT.from_source = true
+    mute()
     shift_code()
     return Reply()
 end

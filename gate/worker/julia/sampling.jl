@@ -132,6 +132,7 @@ function turn(args::Vector{String})::Reply
     evals, samples, unmeasured, seed = (parse(Int, args[i]) for i in 2:5)
     work = workload(args[1])
     "collect" in args[6:end] && GC.gc(false)
+    "shift" in args[6:end] && shift_collections()
     return invokelatest("watch" in args[6:end] ? watched_turn : turn, work, evals, samples, unmeasured, seed)
 end
 
