@@ -194,11 +194,10 @@ func (r *round) chooseSize() {
 func (r *round) cost() time.Duration {
 	// Workers are given the parallel work side by side, and the serial work one at a time.
 	var parallel, serial time.Duration
-	size := time.Duration(r.size)
 	for _, host := range r.hosts {
-		parallel += size * host.startup / time.Duration(1+host.overlap)
+		parallel += r.forAllSeats(host.startup) / time.Duration(1+host.overlap)
 		if r.rebuild {
-			parallel += size * r.rebuildCost(host)
+			parallel += r.forAllSeats(r.rebuildCost(host))
 		}
 	}
 	for _, j := range r.jobs {
@@ -210,25 +209,26 @@ func (r *round) cost() time.Duration {
 	return parallel/time.Duration(r.slots(r.hosts[0])) + serial
 }
 
+func (r *round) forAllSeats(each time.Duration) time.Duration { return time.Duration(r.size) * each }
+
 func (r *round) costOn(j *job, host *Host) (parallel, serial time.Duration) {
-	size := time.Duration(r.size)
 	if !j.task.Repeats() {
-		each := cmp.Or(r.costs[costKey{j.id, r.alone}], r.costs[costKey{j.id, false}])
+		all := r.forAllSeats(cmp.Or(r.costs[costKey{j.id, r.alone}], r.costs[costKey{j.id, false}]))
 		if r.abreast(j) == 1 {
-			return 0, size * each
+			return 0, all
 		}
-		return size * each, 0
+		return all, 0
 	}
 	p := host.paces[j.id]
 	if r.rebuild {
-		parallel += size * duration(p.compile)
+		parallel += r.forAllSeats(duration(p.compile))
 	}
 	if j.warmUp {
-		parallel += size * duration(p.wall)
+		parallel += r.forAllSeats(duration(p.wall))
 	}
 	stretch := duration(p.wall * float64(max(fit(float64(r.stretch), j.wall), r.fewestSamples(j))))
 	if j.sustained {
-		parallel += size * stretch
+		parallel += r.forAllSeats(stretch)
 	} else if j.checked {
 		parallel += stretch
 	}
@@ -236,7 +236,7 @@ func (r *round) costOn(j *job, host *Host) (parallel, serial time.Duration) {
 		// Sending a turn, and stopping and waking its worker, takes about this many nanoseconds.
 		const overhead = 200e3
 		turn, fewest := j.briefTurns()
-		serial = size * duration(float64(fewest)*(overhead+p.wall*float64(turn.Samples+turn.Unmeasured)))
+		serial = r.forAllSeats(duration(float64(fewest) * (overhead + p.wall*float64(turn.Samples+turn.Unmeasured))))
 	}
 	return parallel, serial
 }

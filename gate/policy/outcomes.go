@@ -185,12 +185,12 @@ func (s subject) excuses() string {
 // reason explains the outcome of a workload that did not run on both sides.
 func (s subject) reason(candidate, baseline ending, status report.Status) string {
 	p := s.problem(s.pairing.Candidate)
-	switch {
-	case candidate == ran:
+	switch candidate {
+	case ran:
 		return s.excuses()
-	case candidate == absent:
+	case absent:
 		return ""
-	case candidate == vanished:
+	case vanished:
 		return "the script is unedited, and no longer declares it"
 	}
 	text := describe(p, status == report.StatusUnavailable)
