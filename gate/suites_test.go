@@ -109,7 +109,8 @@ func TestAquaGivesTheQualityVerdict(t *testing.T) {
 		"body": "f() = spin(1000)", "perf/scenarios.toml": catalog("f"), "perf/cases.jl": calls("f"),
 		"perf/Project.toml": "[deps]\nAqua = '4c88cf16-eb10-579e-8560-4a9242c79595'",
 	}, map[string]string{"body": "f() = spin(1000); export undefined"})), report.VerdictPass)
-	if slices.ContainsFunc(r.Workloads, func(w report.Workload) bool { return w.Verdicts.Quality != report.OutcomeFailed }) {
+	spared := func(w report.Workload) bool { return w.Verdicts.Quality != report.OutcomeFailed }
+	if slices.ContainsFunc(r.Workloads, spared) {
 		t.Errorf("the workloads are %+v", r.Workloads)
 	}
 	wantText(t, strings.Join(r.Notes, "\n"), "undefined_exports")
