@@ -79,7 +79,7 @@ func TestAScriptsOneGroup(t *testing.T) {
 		"const PACKAGE_VERSION = 1; suite = BenchmarkGroup(); g = addgroup!(suite, 1); g[2] = @benchmarkable 1": "1/2",
 		"main() = (g = BenchmarkGroup(); g[1] = @benchmarkable(error()); run(g); exit())\nmain()":               "1",
 		"module M; using BenchmarkTools; SUITE = BenchmarkGroup(); SUITE[3] = @benchmarkable 1; end":            "3",
-		"let g = BenchmarkGroup(); g[4] = @benchmarkable 1; g; end":                                             "4",
+		"module M; g, h = (Main.BenchmarkGroup() for _ in 1:2); end; M.g[4] = M.h[5] = @benchmarkable 1; M.g":   "4",
 
 		"a = BenchmarkGroup(); b = BenchmarkGroup(); a[1] = b[1] = @benchmarkable 1": "several groups, a and b",
 	} {

@@ -26,8 +26,9 @@ function instead_of_run(@nospecialize(subject), @nospecialize(others...); option
         return as_user(Core.kwcall, values(options), run, subject, others...)
     end
     is_group(subject) && push!(ASKED_TO_RUN, subject)
-    # An earlier run is only a warm-up, whose options say nothing of how the author measures.
-    sum(runs_left, READING; init=0) <= 1 && adopt_options!(subject, values(options))
+    # The options of a warm-up say nothing of how the author measures.
+    is_warm_up = get(options, :samples, 0) == 1 || sum(runs_left, READING; init=0) > 1
+    is_warm_up || adopt_options!(subject, values(options))
     any(may_make_more, READING) || throw(Collected())
     # The script must go on, and may look at the results.
     return as_user(Core.kwcall, (samples=1, evals=1, gctrial=false, gcsample=false), run, subject)
@@ -140,26 +141,29 @@ is_benchmark(@nospecialize(member))::Bool = member isa ChairmarkLeaf || is_from_
 
 has_benchmarks(@nospecialize(object))::Bool = is_group(object) && holds(is_benchmark, object)
 
-"Add the groups among a module's globals to `groups`, or where it has none, those of the modules that it defines."
-function find_groups!(groups::IdDict{Any,String}, scope::Module, prefix::String)::Nothing
-    globals = [name => getglobal(scope, name) for name in names(scope; all=true) if isdefined(scope, name)]
-    own = filter(has_benchmarks ∘ last, globals)
-    for (name, group) in own
-        groups[group] = string(prefix, name)
-    end
-    for (name, inner) in (isempty(own) ? globals : ())
-        is_inner = inner isa Module && inner !== scope && parentmodule(inner) === scope && inner !== Base
-        is_inner && find_groups!(groups, inner, "$prefix$name.")
+"Add the groups among a module's globals to `groups`, and with `deep` those of the modules that it defines."
+function find_groups!(groups::IdDict{Any,String}, scope::Module, prefix::String, deep::Bool)::Nothing
+    for name in names(scope; all=true)
+        value = isdefined(scope, name) ? getglobal(scope, name) : nothing
+        if has_benchmarks(value)
+            groups[value] = string(prefix, name)
+        elseif deep && value isa Module && value !== scope && value !== Base && parentmodule(value) === scope
+            find_groups!(groups, value, string(prefix, name, "."), deep)
+        end
     end
     return nothing
 end
 
-"The one group of benchmarks that is in no other: among the script's globals, else those that it ran, else its value."
+"""
+The one group of benchmarks that is in no other. It is looked for among the script's globals,
+then the groups that it asked to run, then its value, and last in its modules.
+"""
 function only_group(script::String, @nospecialize(value))
     groups = IdDict{Any,String}()
-    find_groups!(groups, Main, "")
+    find_groups!(groups, Main, "", false)
     isempty(groups) && foreach(group -> groups[group] = "one that it runs", ASKED_TO_RUN)
     isempty(groups) && has_benchmarks(value) && return value
+    isempty(groups) && find_groups!(groups, Main, "", true)
     outermost = Any[group for group in keys(groups) if !any(other -> holds(m -> m === group, other), keys(groups))]
     length(outermost) == 1 && return outermost[1]
     choices = join(sort!(String[groups[group] for group in outermost]), ", ", " and ")
