@@ -80,7 +80,7 @@ func (d *derivation) widestFirst(calls []*call) (ordered []*call) {
 		}
 		return n
 	}
-	for calls = slices.Clone(calls); len(calls) > 0; {
+	for calls = slices.Clone(calls); len(calls) > 0 && len(ordered) < mostListed; {
 		pick := slices.MaxFunc(calls, func(a, b *call) int { return adds(a) - adds(b) })
 		ordered, calls = append(ordered, pick), slices.DeleteFunc(calls, func(c *call) bool { return c == pick })
 		for goal := range pick.reaches {

@@ -222,7 +222,12 @@ func (d *derivation) leftOut() []string {
 	}
 	var parts []string
 	for _, why := range slices.Sorted(maps.Keys(reasons)) {
-		parts = append(parts, fmt.Sprintf("%d %s, such as %s", len(reasons[why]), why, reasons[why][0].Label))
+		example := reasons[why][0]
+		text := fmt.Sprintf("%d %s, such as %s", len(reasons[why]), why, example.Label)
+		if thrown := example.sides[0].error; why == notReplayable && thrown != "" {
+			text += fmt.Sprintf(" (%.120s)", thrown)
+		}
+		parts = append(parts, text)
 	}
 	if parts == nil {
 		return nil

@@ -36,6 +36,8 @@ type part struct {
 	// text is searched for the goals' names, and fields are the recorder's further arguments.
 	text   string
 	fields []string
+	// promises holds its [part.promise] for each goal, once that is known.
+	promises []int
 	// took is how long it ran on the leading candidate.
 	took time.Duration
 }

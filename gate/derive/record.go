@@ -207,8 +207,11 @@ func (d *derivation) worth(p *part, reached map[int]bool) (score int) {
 	if d.Named != nil && !slices.ContainsFunc(d.Named, p.mayHold) {
 		return 0
 	}
-	for i, goal := range d.Goals {
-		switch promise := p.promise(goal.Edit); {
+	for _, goal := range d.Goals[len(p.promises):] {
+		p.promises = append(p.promises, p.promise(goal.Edit))
+	}
+	for i, promise := range p.promises {
+		switch {
 		case !reached[i]:
 			score += 1 + unreached*promise
 		case promise > 1 && (p.kind == kindTests || p.kind == kindItems) || d.Named != nil:

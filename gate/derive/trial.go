@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
@@ -34,7 +35,9 @@ const (
 type side struct {
 	recording string
 	omitted   omission
-	mutates   bool
+	// error is the first line of the last one that it threw.
+	error   string
+	mutates bool
 	// holds is what the test's assertion said, or nil.
 	holds *bool
 	// growth begins with the test's own inputs.
@@ -116,6 +119,7 @@ func (t *trial) attempt(
 	case problem.Cause == report.CauseCrashed && endedByEffect.MatchString(problem.Message):
 		return a, hasEffects, nil
 	default:
+		c.sides[t.site].error, _, _ = strings.Cut(problem.Message, "\n")
 		return a, notReplayable, nil
 	}
 }

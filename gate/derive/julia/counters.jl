@@ -28,20 +28,27 @@ end
 
 now()::Vector{UInt64} = UInt64[unsafe_load(address) for address in ADDRESSES]
 
+"The weight of a line that is wanted though it is in nothing that has changed."
+const OPTIONAL = 1
+
 """
-What has run since an earlier reading: each wanted line's index and count, the count
-of all lines, the weight of the wanted lines, and their count.
+What has run since an earlier reading: each wanted line's index and count, the count of all lines, and a
+score. That is the weight of the lines and how often they ran, in which optional ones count only if they are all.
 """
-function since(before::Vector{UInt64})::Tuple{Vector{Any},Int,Int,Int}
-    lines, work, weight, wanted_work = Any[], 0, 0, 0
+function since(before::Vector{UInt64})::Tuple{Vector{Any},Int,Tuple{Int,Int}}
+    lines, work, changed, optional = Any[], 0, (0, 0), (0, 0)
     for i in eachindex(before)
         runs = Int(unsafe_load(ADDRESSES[i]) - before[i])
         work += runs
         runs > 0 && WEIGHTS[i] > 0 || continue
         push!(push!(lines, i - 1), runs)
-        weight, wanted_work = weight + WEIGHTS[i], wanted_work + runs
+        if WEIGHTS[i] == OPTIONAL
+            optional = (optional[1] + 1, optional[2] + runs)
+        else
+            changed = (changed[1] + WEIGHTS[i], changed[2] + runs)
+        end
     end
-    return lines, work, weight, wanted_work
+    return lines, work, changed[1] > 0 ? (length(before) + changed[1], changed[2]) : optional
 end
 
 end

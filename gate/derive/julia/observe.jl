@@ -145,7 +145,7 @@ function end_visit(pass::Pass, visit::Visit, result)::Nothing
     end
     # A call of a helper that has tests is no call of the package.
     pass.serial - visit.serial <= visit.site.parts || return nothing
-    lines, work, weight, wanted_work = Counters.since(visit.counters)
+    lines, work, (weight, wanted_work) = Counters.since(visit.counters)
     work > 0 && ismutable(result) && !(result isa Union{Type,Symbol}) && push!(ANSWERS, objectid(result))
     best = visit.variant.best
     weight > best[1] || weight == best[1] > 0 && wanted_work >= 2best[2] || return nothing

@@ -22,11 +22,10 @@ func (p *Prepared) ForTests(ctx context.Context) (*Suite, error) {
 	if at := slices.IndexFunc(s.Sites, func(site worker.Site) bool { return site.Target.Problem != nil }); at >= 0 {
 		cause, _, _ := strings.Cut(s.Sites[at].Target.Problem.Message, "\n")
 		p.Note("The tests ran without their own dependencies, which cannot be installed: " + cause)
-		s.Name, s.Test = suite.PackageAlone.Name, false
+		s.Test = false
 		if err := p.makeSites(ctx, s, p.ready, nil); err != nil {
 			return nil, err
 		}
-		s.Name = "derived"
 	}
 	p.Suites = append(p.Suites, s)
 	return s, p.build(ctx, s)

@@ -49,7 +49,8 @@ func (p *Plan) addThreaded(ctx context.Context) error {
 		for _, w := range p.Workloads {
 			paced := slices.ContainsFunc(hosts, func(h *measure.Host) bool { return h.Evals(w.ID) > 0 })
 			seen := slices.ContainsFunc(hosts, func(h *measure.Host) bool { return h.StartsTasks(w.ID) })
-			if len(w.Problems) == 0 && (seen || paced && anyMay) {
+			// A mere mention of threads is not worth compiling every derived call again.
+			if len(w.Problems) == 0 && (seen || paced && anyMay && w.Kind != report.KindDerived) {
 				twins[w.ID] = w.Threaded()
 			}
 		}

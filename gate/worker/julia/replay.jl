@@ -124,7 +124,7 @@ function as_replay(@nospecialize(f))
         return f()
     catch err
         err isa Union{InterruptException,Problem} && rethrow()
-        throw(Problem("unavailable", "the recorded call cannot be run again: " * invokelatest(error_text, err)))
+        throw(Problem("unavailable", "replaying it threw " * invokelatest(error_text, err)))
     end
 end
 
