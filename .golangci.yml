@@ -77,11 +77,22 @@ linters:
           deny: *ours
           allow:
             - github.com/perfgate-jl/perfgate/gate/files
+        derive:
+          list-mode: lax
+          files: ["${base-path}/gate/derive/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/perfgate-jl/perfgate/gate/files
+            - github.com/perfgate-jl/perfgate/gate/reach
+            - github.com/perfgate-jl/perfgate/gate/report
+            - github.com/perfgate-jl/perfgate/gate/suite
+            - github.com/perfgate-jl/perfgate/gate/worker
         scaffold:
           list-mode: lax
           files: ["${base-path}/gate/scaffold/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/perfgate-jl/perfgate/gate/derive
             - github.com/perfgate-jl/perfgate/gate/suite
             - github.com/perfgate-jl/perfgate/gate/config
             - github.com/perfgate-jl/perfgate/gate/files
@@ -156,6 +167,7 @@ linters:
           files: ["${base-path}/gate/diagnose/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/perfgate-jl/perfgate/gate/derive
             - github.com/perfgate-jl/perfgate/gate/stats
             - github.com/perfgate-jl/perfgate/gate/diagnose
             - github.com/perfgate-jl/perfgate/gate/files

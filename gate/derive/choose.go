@@ -5,6 +5,7 @@ package derive
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
@@ -114,7 +115,7 @@ func (c *call) settle(baseline int) bool {
 	}
 	for _, s := range ran {
 		s.growth = slices.Concat(s.growth[:1], slices.DeleteFunc(slices.Clone(s.growth[1:]), func(p report.Point) bool {
-			return slices.ContainsFunc(ran, func(other *side) bool { _, ok := other.timeAt(p.Size); return !ok })
+			return slices.ContainsFunc(ran, func(other *side) bool { return !other.ran(p.Size) })
 		}))
 	}
 	if slices.ContainsFunc(ran, (*side).grows) && !c.onlyAddsFixedCost(baseline) {
@@ -161,7 +162,7 @@ func (d *derivation) keep(calls []*call, baseline int) []*call {
 	if d.Named != nil {
 		return calls
 	}
-	const noise = 1.25
+	const noise, plain, compiling = 1.25, 2, 6e9
 	calls = slices.SortedStableFunc(slices.Values(calls), func(a, b *call) int {
 		return cmp.Compare(max(b.suspicion(baseline), noise), max(a.suspicion(baseline), noise))
 	})
@@ -169,11 +170,18 @@ func (d *derivation) keep(calls []*call, baseline int) []*call {
 	if slices.ContainsFunc(d.Goals, func(g Goal) bool { return g.Optional }) {
 		most *= 3
 	}
+	// Confirming a slowdown takes many workers, which each compile every call. With one in sight, a few calls will do.
+	room := math.Inf(1)
+	if len(calls) > 0 && calls[0].suspicion(baseline) > plain {
+		room = compiling
+	}
 	kept, served := map[*call]bool{}, map[int]int{}
 	for turn := range keptForGoal {
 		for _, c := range calls {
-			if !kept[c] && served[c.goal] <= turn && len(kept) < most && (turn == 0 || c.suspicion(baseline) > noise) {
+			wanted := !kept[c] && served[c.goal] <= turn && (turn == 0 || c.suspicion(baseline) > noise)
+			if wanted && len(kept) < most && room > 0 {
 				kept[c] = true
+				room -= c.sides[0].firstCall
 				served[c.goal]++
 			}
 		}

@@ -179,7 +179,7 @@ func (d *derivation) result(tried []*call) *Result {
 		}
 	}
 	result := &Result{Tasks: map[string][]suite.Task{}, reached: map[report.Location]bool{}}
-	result.Notes = append(d.notes, d.leftOut()...)
+	result.Notes = slices.Concat(d.notes, d.leftOut())
 	for _, c := range d.keep(comparable, baseline) {
 		for goal := range c.reaches {
 			if g := d.Goals[goal]; g.Action != reach.Removed {

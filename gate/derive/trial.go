@@ -38,6 +38,8 @@ type side struct {
 	// error is the first line of the last one that it threw.
 	error   string
 	mutates bool
+	// firstCall is the processor time of its first evaluation, which is mostly compiling.
+	firstCall float64
 	// holds is what the test's assertion said, or nil.
 	holds *bool
 	// growth begins with the test's own inputs.
@@ -97,10 +99,10 @@ func (t *trial) open(ctx context.Context) (err error) {
 var endedByEffect = regexp.MustCompile(`bad system call|exit status 159`)
 
 type attempt struct {
-	Size            int
-	Time, Bytes     float64
-	Mutates, Prints bool
-	Holds           *bool
+	Size               int
+	Time, Bytes, First float64
+	Mutates, Prints    bool
+	Holds              *bool
 }
 
 func (t *trial) attempt(
@@ -136,11 +138,12 @@ func (t *trial) try(ctx context.Context, c *call, until time.Time) error {
 		return err
 	}
 	s.holds, s.mutates, s.growth = a.Holds, a.Mutates, []report.Point{{Size: a.Size, Time: a.Time}}
+	s.firstCall = a.First
 	if a.Size == 0 || t.ownSizes {
 		return nil
 	}
 	for _, size := range sizes {
-		if _, led := c.sides[0].timeAt(size); size <= s.growth[0].Size || t.site > 0 && !led {
+		if size <= s.growth[0].Size || t.site > 0 && !c.sides[0].ran(size) {
 			continue
 		}
 		if a.Bytes > mostBytes || !affordable(s.growth, size) || time.Now().After(until) {
@@ -169,13 +172,9 @@ func affordable(growth []report.Point, size int) bool {
 	return (last.Time < largeEnough || len(growth) < 3) && foreseen < tooLarge
 }
 
-// timeAt is the time with inputs of that length, if the side ran them.
-func (s *side) timeAt(size int) (float64, bool) {
-	at := slices.IndexFunc(s.growth, func(p report.Point) bool { return p.Size == size })
-	if at < 0 {
-		return 0, false
-	}
-	return s.growth[at].Time, true
+// ran reports whether the side ran inputs of that length.
+func (s *side) ran(size int) bool {
+	return slices.ContainsFunc(s.growth, func(p report.Point) bool { return p.Size == size })
 }
 
 // tryOnLead tries calls in their order until each goal has enough, and returns those that ran.

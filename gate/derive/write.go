@@ -77,7 +77,7 @@ func Write(ctx context.Context, r Request) (*Suite, error) {
 		}
 	}
 	slices.SortStableFunc(s.Scenarios, func(a, b Scenario) int { return cmp.Compare(b.Time, a.Time) })
-	s.Notes = append(d.notes, d.leftOut()...)
+	s.Notes = slices.Concat(d.notes, d.leftOut())
 	return s, nil
 }
 

@@ -112,12 +112,13 @@ end
 function try_call(replay::Replay, size::Int)::Reply
     inputs = grown(variables_and_inputs(replay)[2], size)
     before, used = fingerprint(inputs), deepcopy(inputs)
-    unused = fingerprint(used)
+    unused, started = fingerprint(used), processor_time()
     invokelatest(make_call, invokelatest(replay.bind, used...))
+    first_call = processor_time() - started
     mutates, printed = invokelatest(fingerprint, used) != unused, printed_bytes()
     best = invokelatest(best_sample, replay_case(replay, inputs, mutates))
     return Reply(
-        "size" => size == 0 ? extent_of(inputs) : size, "time" => best.time, "bytes" => best.bytes,
+        "size" => size == 0 ? extent_of(inputs) : size, "time" => best.time, "bytes" => best.bytes, "first" => first_call,
         "mutates" => mutates || invokelatest(fingerprint, inputs) != before, "prints" => printed_bytes() > printed,
     )
 end
