@@ -52,10 +52,11 @@ function open_descriptors()::Vector{Int}
     found = Int[]
     for name in readdir("/proc/self/fd")
         link = "/proc/self/fd/" * name
-        (isfile(link) || issocket(link)) && parse(Int, name) > 2 || continue
-        # Julia writes its compiled code through these.
+        islink(link) && parse(Int, name) > 2 || continue
         target = readlink(link)
-        startswith(target, "/proc/") || startswith(target, "/memfd:") || push!(found, parse(Int, name))
+        # Julia writes its compiled code through some of these, and a device is no file.
+        is_own = startswith(target, "/proc/") || startswith(target, "/memfd:") || startswith(target, "/dev/")
+        (startswith(target, "/") && !is_own || startswith(target, "socket:")) && push!(found, parse(Int, name))
     end
     return found
 end
