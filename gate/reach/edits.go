@@ -85,6 +85,9 @@ func (t *Tree) anyDefinition(holds func(*definition) bool) bool {
 	return false
 }
 
+// identity tells a method from the others, and outlasts an edit to its body.
+func (d *definition) identity(file string) string { return file + " " + d.Signature }
+
 // runs reports whether evaluating the definition may run the package's code.
 func (d *definition) runs() bool {
 	return d.Wrapped || d.Kind != KindMethod && d.Kind != KindExport && d.Kind != KindPrecompile
@@ -133,7 +136,7 @@ var plainFunction = regexp.MustCompile(`^[\p{Ll}_][\pL\pN\pM_!′]*$`)
 func (j judge) edit(p placed, action Action) Edit {
 	e := Edit{
 		Kind: p.Kind, Action: action, Name: p.Name, Location: report.Location{File: p.file, Line: p.Line},
-		EndLine: p.EndLine, Wide: p.runs(),
+		EndLine: p.EndLine, Wide: p.runs(), identity: p.identity(p.file),
 	}
 	switch p.Kind {
 	case KindExport, KindPrecompile:

@@ -24,15 +24,15 @@ type node struct {
 	Line       int
 	// Foreign marks a method of a function that is not the user's, which any code may therefore call.
 	Foreign bool
-	// Needs are the keys of the user's types without which nothing can call it.
+	// Needs are the keys of the user's types in its signature. Nothing can call it without each of them.
 	Needs []string
 
 	// live is true once Julia has run, inferred or inlined it, and loaded if it had by the end of loading.
 	live, loaded bool
 	// at is nil outside the checkout.
 	at *report.Location
-	// functions are its own name and those of the definitions that it stands in.
-	functions []string
+	// identities are those of the definitions that it stands in, or else its names.
+	identities []string
 }
 
 func (n *node) isMethod() bool { return n.Name != "" }
@@ -157,9 +157,11 @@ func (g *Graph) update(ctx context.Context) error {
 		g.named[nameOf(n.Key)] = append(g.named[nameOf(n.Key)], n)
 	}
 	for _, n := range reply.Methods {
-		n.functions = []string{n.Name, nameOf(n.Key)}
 		if n.at = g.env.Locate(n.File, n.Line); n.at != nil {
-			n.functions = append(n.functions, g.tree.functionsAt(*n.at)...)
+			n.identities = g.tree.methodsAt(*n.at)
+		}
+		if n.identities == nil {
+			n.identities = []string{n.Name, nameOf(n.Key)}
 		}
 		if g.methods = append(g.methods, n); n.Foreign {
 			g.foreign = append(g.foreign, n)
@@ -174,14 +176,14 @@ func (g *Graph) update(ctx context.Context) error {
 	return nil
 }
 
-// functionsAt names the methods that are written at a line.
-func (t *Tree) functionsAt(at report.Location) (names []string) {
+// methodsAt identifies the methods that are written at a line.
+func (t *Tree) methodsAt(at report.Location) (identities []string) {
 	if parsed := t.outlines[at.File]; parsed != nil {
 		for i := range parsed.Definitions {
 			if d := &parsed.Definitions[i]; d.Kind == KindMethod && d.Line <= at.Line && at.Line <= d.EndLine {
-				names = append(names, d.Name)
+				identities = append(identities, d.identity(at.File))
 			}
 		}
 	}
-	return names
+	return identities
 }

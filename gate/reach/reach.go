@@ -16,8 +16,9 @@ import (
 type Reach struct {
 	// Unknown says why any edit at all may matter to it.
 	Unknown string `json:"unknown,omitempty"`
-	// Functions names those with a method that it or its set-up may run, inline or infer.
-	Functions []string `json:"functions,omitempty"`
+	// Methods are those that it or its set-up may run, inline or infer. One whose definition
+	// is not known goes by its function's name, and so stands for all of that function's.
+	Methods []string `json:"methods,omitempty"`
 	// Names are all that this code mentions. A new method of one of them may alter dispatch.
 	Names []string `json:"names,omitempty"`
 	// Loading and LoadingNames are the same for the code that may have run while the package and the suite loaded.
@@ -38,7 +39,7 @@ func (r *Reach) Touched(edits []Edit) string {
 		case doubt != "":
 		case e.Wide:
 			doubt = "any workload may depend on " + e.String()
-		case e.Kind == KindMethod && has(r.Loading, e.Name):
+		case e.isAmong(r.Loading):
 			doubt = "loading may run " + e.String()
 		case slices.ContainsFunc(e.Names, r.mentions):
 			doubt = "it may depend on " + e.String()
@@ -53,7 +54,7 @@ func (r *Reach) Touched(edits []Edit) string {
 // Runs reports whether the workload itself reaches one of the edited methods.
 func (r *Reach) Runs(edits []Edit) bool { return slices.ContainsFunc(edits, r.runs) }
 
-func (r *Reach) runs(e Edit) bool { return e.Kind == KindMethod && has(r.Functions, e.Name) }
+func (r *Reach) runs(e Edit) bool { return e.isAmong(r.Methods) }
 
 func (r *Reach) mentions(name string) bool { return has(r.Names, name) || has(r.LoadingNames, name) }
 
@@ -117,6 +118,13 @@ type Edit struct {
 	Wide bool
 	// Names are those whose meaning it may alter.
 	Names []string
+
+	// identity is that of a method's definition.
+	identity string
+}
+
+func (e Edit) isAmong(methods []string) bool {
+	return e.Kind == KindMethod && (has(methods, e.identity) || has(methods, e.Name))
 }
 
 // String names the edit within a sentence.

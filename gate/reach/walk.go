@@ -78,13 +78,13 @@ func (w *walk) enter(nodes ...*node) {
 	}
 }
 
-// close adds the foreign methods whose types are among those that another walk has met, or this one.
+// close adds the foreign methods whose types have all been met by a walk, which may be this one.
 func (w *walk) close(types *walk) {
-	met := func(key string) bool { return types.mentions[key] || types.mentions[nameOf(key)] }
+	unmet := func(key string) bool { return !types.mentions[key] && !types.mentions[nameOf(key)] }
 	for count := -1; count != len(w.nodes); {
 		count = len(w.nodes)
 		for _, n := range w.graph.foreign {
-			if !w.nodes[n] && (len(n.Needs) == 0 || slices.ContainsFunc(n.Needs, met)) {
+			if !w.nodes[n] && !slices.ContainsFunc(n.Needs, unmet) {
 				w.enter(n)
 			}
 		}
@@ -119,16 +119,16 @@ func (g *Graph) follow(r *roots) *walk {
 func sorted(names map[string]bool) []string { return slices.Sorted(maps.Keys(names)) }
 
 func (w *walk) reach() Reach {
-	functions, names := map[string]bool{}, map[string]bool{}
+	methods, names := map[string]bool{}, map[string]bool{}
 	for n := range w.nodes {
-		for _, name := range n.functions {
-			functions[name] = true
+		for _, name := range n.identities {
+			methods[name] = true
 		}
 	}
 	for mention := range w.mentions {
 		names[nameOf(mention)] = true
 	}
-	r := Reach{Functions: sorted(functions), Names: sorted(names)}
+	r := Reach{Methods: sorted(methods), Names: sorted(names)}
 	if w.escapes {
 		r.Unknown = "it may start another process"
 	}
@@ -171,7 +171,7 @@ func (g *Graph) Reach(id string) *Reach {
 	}
 	all := g.follow(roots)
 	r := all.reach()
-	r.Loading, r.LoadingNames = g.loading.Functions, g.loading.Names
+	r.Loading, r.LoadingNames = g.loading.Methods, g.loading.Names
 	switch {
 	case g.incomplete:
 		r.Unknown = "Julia compiled a method that could not be traced"
