@@ -181,7 +181,9 @@ func Plan(ctx context.Context, settings *config.Settings, progress func(report.P
 }
 
 // PlanWithReach is [Plan], and also runs each workload briefly to say whether the change touches it.
-func PlanWithReach(ctx context.Context, settings *config.Settings, progress func(report.Progress)) (*report.Plan, error) {
+func PlanWithReach(
+	ctx context.Context, settings *config.Settings, progress func(report.Progress),
+) (*report.Plan, error) {
 	return describePlan(ctx, newRecord(settings, progress), trace)
 }
 

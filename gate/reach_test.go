@@ -32,7 +32,9 @@ for n in 1:3
     SUITE["steady $n"] = @benchmarkable Demo.steady($n)
 end
 SUITE["set-up"] = @benchmarkable Demo.steady(n) setup=(n = Demo.input())`,
-	}, map[string]string{"body": "# A comment is no edit.\n" + strings.ReplaceAll(body, "N", "1001"), "README.md": "Nor is prose."})
+	}, map[string]string{
+		"body": "# A comment is no edit.\n" + strings.ReplaceAll(body, "N", "1001"), "README.md": "Nor is prose.",
+	})
 	s := settingsFor(t, repo)
 	s.Full = false
 	r := judged(t, s, report.VerdictPass)

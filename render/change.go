@@ -100,8 +100,9 @@ func reachCell(w *report.Workload) string {
 func untouchedTable(d *digest.Digest) *section {
 	head := "Nothing that these run differs between the sides, so each was only timed briefly.\n\n" +
 		tableHead("Workload", "Time, roughly:")
-	return &section{noun: "untouched row", keep: keepDetail, head: head, count: len(d.Untouched), item: func(i int) string {
-		c := d.Untouched[i]
+	rows := d.Untouched
+	return &section{noun: "untouched row", keep: keepDetail, head: head, count: len(rows), item: func(i int) string {
+		c := rows[i]
 		name := Cell(c.Workload)
 		if d.ManyPairs {
 			name += "<br>" + pairCell(c)

@@ -137,3 +137,32 @@ func TestReasonsAreInTheOpen(t *testing.T) {
 	inOrder(t, render.PartsOf(r).Findings, "Raise --timeout.", "no GPU")
 	inOrder(t, terminal(r), "Raise --timeout.", "a, b could not be measured", "no GPU")
 }
+
+func TestAPassSaysWhatItDidNotMeasure(t *testing.T) {
+	at := report.Location{File: "src/a.jl", Line: 7}
+	r := &report.Report{Verdict: report.VerdictPass, Change: &report.Change{
+		Functions: []report.EditedFunction{{Name: "<b>f", Location: at}},
+	}}
+	var terminal strings.Builder
+	render.Terminal(&terminal, r, false)
+	marks := render.UnmeasuredMarks(r)
+	if len(marks) != 1 || *marks[0].At != at {
+		t.Fatalf("the marks are %+v", marks)
+	}
+	for text, want := range map[string]string{
+		render.Headline(r):         "Passed, but no workload ran any edited function. 0 of 1 edited function was measured.",
+		terminal.String():          "src/a.jl:7: <b>f",
+		string(render.Markdown(r)): "- `<b>f` at `src/a.jl:7`",
+		render.PartsOf(r).Findings: "- `<b>f` at `src/a.jl:7`",
+		marks[0].Text:              "No workload measures this edit to <b>f.",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("%q lacks %q", text, want)
+		}
+	}
+	r.Change.Untraced = 2
+	want := "Passed: no workload regressed. 0 of 1 edited function was seen to be measured, with 2 workloads not traced."
+	if got := render.Headline(r); got != want {
+		t.Errorf("with test items it says %q", got)
+	}
+}

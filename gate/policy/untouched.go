@@ -10,14 +10,14 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
-// glanceTolerances are the ratios, either way, within which two brief timings agree.
-var glanceTolerances = map[report.Metric]float64{
+// briefTolerances are the ratios, either way, within which two brief timings agree.
+var briefTolerances = map[report.Metric]float64{
 	report.MetricTime: 1.2, report.MetricBytes: 1 + DefaultLimit, report.MetricAllocations: 1 + DefaultLimit,
 }
 
-// GlancesAgree reports whether two brief timings are both there, and alike.
-func GlancesAgree(a, b map[report.Metric]float64) bool {
-	for metric, tolerance := range glanceTolerances {
+// TimingsAgree reports whether two brief timings are both there, and alike.
+func TimingsAgree(a, b map[report.Metric]float64) bool {
+	for metric, tolerance := range briefTolerances {
 		x, hasX := a[metric]
 		y, hasY := b[metric]
 		if !hasX || !hasY || max(x, y) > tolerance*min(x, y) {
@@ -31,22 +31,22 @@ func GlancesAgree(a, b map[report.Metric]float64) bool {
 func Untouched(p report.Policy, reach *report.Reach, baseline, candidate string) bool {
 	spared := report.Touch{Baseline: baseline, Candidate: candidate, Untouched: true}
 	return p.Skips() && reach != nil && slices.Contains(reach.Pairs, spared) &&
-		GlancesAgree(reach.Glances[baseline], reach.Glances[candidate])
+		TimingsAgree(reach.BriefTimings[baseline], reach.BriefTimings[candidate])
 }
 
 // settleUntouched settles a row with no evidence, if its workload is untouched against each of the baselines.
 func (s subject) settleUntouched(r *row, baselines []string) {
 	reach := r.workload.Reach
 	touched := func(baseline string) bool { return !Untouched(s.report.Policy, reach, baseline, r.Candidate) }
-	if _, glanced := glanceTolerances[r.Metric]; !glanced || !r.evidence.empty() || slices.ContainsFunc(baselines, touched) {
+	if _, timed := briefTolerances[r.Metric]; !timed || !r.evidence.empty() || slices.ContainsFunc(baselines, touched) {
 		return
 	}
 	var bases []float64
 	for _, baseline := range baselines {
-		bases = append(bases, reach.Glances[baseline][r.Metric])
+		bases = append(bases, reach.BriefTimings[baseline][r.Metric])
 	}
 	group := evidence{aggregation: s.pairing.Aggregation}
-	base, candidate := group.aggregate(bases), reach.Glances[r.Candidate][r.Metric]
+	base, candidate := group.aggregate(bases), reach.BriefTimings[r.Candidate][r.Metric]
 	// It is no hypothesis either, so it takes no share of the run's chance of a false alarm.
 	r.Status, r.BaselineValue, r.CandidateValue, r.targets = report.StatusUntouched, &base, &candidate, nil
 	if base > 0 {

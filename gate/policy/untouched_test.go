@@ -6,15 +6,15 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
-// glanced is a run of one workload that has no rounds, and whose candidate's brief timing had those costs.
-func glanced(untouched bool, candidate costs) *report.Report {
+// oneRun is a run of one workload that has no rounds, and whose candidate's brief timing had those costs.
+func oneRun(untouched bool, candidate costs) *report.Report {
 	values := func(c costs) map[report.Metric]float64 {
 		return map[report.Metric]float64{report.MetricTime: c[0], report.MetricBytes: c[1], report.MetricAllocations: c[2]}
 	}
 	r := twoTargets()
 	r.Workloads = []report.Workload{{ID: "w", Name: "w", Kind: report.KindBenchmark, Reach: &report.Reach{
-		Pairs:   []report.Touch{{Baseline: "old", Candidate: "new", Untouched: untouched}},
-		Glances: map[string]map[report.Metric]float64{"old": values(costs{100, 0, 0}), "new": values(candidate)},
+		Pairs:        []report.Touch{{Baseline: "old", Candidate: "new", Untouched: untouched}},
+		BriefTimings: map[string]map[report.Metric]float64{"old": values(costs{100, 0, 0}), "new": values(candidate)},
 	}}}
 	return r
 }
@@ -26,15 +26,21 @@ func TestUntouchedNeedsBothReachAndABriefTiming(t *testing.T) {
 		alter func(*report.Report)
 		want  report.Status
 	}{
-		"both":        {glanced(true, alike), nil, report.StatusUntouched},
-		"touched":     {glanced(false, alike), nil, report.StatusInconclusive},
-		"slower":      {glanced(true, costs{125, 0, 0}), nil, report.StatusInconclusive},
-		"faster":      {glanced(true, costs{80, 0, 0}), nil, report.StatusInconclusive},
-		"allocates":   {glanced(true, costs{100, 16, 1}), nil, report.StatusInconclusive},
-		"not timed":   {glanced(true, alike), func(r *report.Report) { r.Workloads[0].Reach.Glances = nil }, report.StatusInconclusive},
-		"full":        {glanced(true, alike), func(r *report.Report) { r.Policy.Full = true }, report.StatusInconclusive},
-		"calibrating": {glanced(true, alike), func(r *report.Report) { r.Policy.MinWorkers = 15 }, report.StatusInconclusive},
-		"measured": {glanced(true, alike), func(r *report.Report) {
+		"both":      {oneRun(true, alike), nil, report.StatusUntouched},
+		"touched":   {oneRun(false, alike), nil, report.StatusInconclusive},
+		"slower":    {oneRun(true, costs{125, 0, 0}), nil, report.StatusInconclusive},
+		"faster":    {oneRun(true, costs{80, 0, 0}), nil, report.StatusInconclusive},
+		"allocates": {oneRun(true, costs{100, 16, 1}), nil, report.StatusInconclusive},
+		"not timed": {oneRun(true, alike), func(r *report.Report) {
+			r.Workloads[0].Reach.BriefTimings = nil
+		}, report.StatusInconclusive},
+		"full": {oneRun(true, alike), func(r *report.Report) {
+			r.Policy.Full = true
+		}, report.StatusInconclusive},
+		"calibrating": {oneRun(true, alike), func(r *report.Report) {
+			r.Policy.MinWorkers = 15
+		}, report.StatusInconclusive},
+		"measured": {oneRun(true, alike), func(r *report.Report) {
 			r.Workloads[0].Rounds = measured("w", map[string]costs{"old": {100, 0, 0}, "new": {200, 0, 0}}).Rounds
 		}, report.StatusRegressed},
 	} {
@@ -55,7 +61,7 @@ func TestAnEditThatNoShardMeasuresFailsWhenThatIsRequired(t *testing.T) {
 	for _, second := range []bool{true, false} {
 		var shards []*report.Report
 		for i, measures := range [][2]bool{{true, false}, {false, second}} {
-			r := glanced(true, costs{100, 0, 0})
+			r := oneRun(true, costs{100, 0, 0})
 			r.Workloads[0].ID += string(rune('a' + i))
 			r.Policy.RequireMeasured, r.Run.Shard = true, &report.Shard{Index: i + 1, Count: 2}
 			r.Change = &report.Change{Functions: []report.EditedFunction{

@@ -127,7 +127,7 @@ func workloadVerdicts(w *report.Workload, t tally, candidates map[string]bool) r
 		Performance:  report.OutcomeNotCompared,
 		Availability: report.OutcomeComplete,
 	}
-	if w.Verified && (len(w.Rounds) > 0 || w.Reach != nil && w.Reach.Glances != nil) {
+	if w.Verified && (len(w.Rounds) > 0 || w.Reach != nil && w.Reach.BriefTimings != nil) {
 		v.Correctness = report.OutcomePassed
 	}
 	for label, problem := range w.Problems {

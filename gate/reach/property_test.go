@@ -39,7 +39,8 @@ var links = []string{
 	`struct F_S; x::«Int¦Int8»; end; F(x) = G(x) + sizeof(F_S)`,
 	`struct F_S; x::Int; end; Base.length(s::F_S) = G(s.x) + «1¦2»; F(x) = sum(length, Any[F_S(x)])`,
 	`struct F_S; end; Base.print(io::IO, ::F_S) = print(io, G(«1¦2»)); F(x) = Int(hash(string(F_S())) % 997)`,
-	`struct F_S; end; Base.print(io::IO, ::F_S) = print(io, «1¦22»); F(x) = length(string(Any[x, F_S()][1 + (x > 50)]))`,
+	`struct F_S; end; Base.print(io::IO, ::F_S) = print(io, «1¦22»)
+		F(x) = length(string(Any[x, F_S()][1 + (x > 50)]))`,
 	`struct F_S; end; «¦Base.hash(::F_S, ::UInt) = UInt(1);» F(x) = G(x) + (hash(F_S(), UInt(0)) == 1)`,
 	`abstract type F_A end; struct F_S <: F_A end; (::F_A)(x) = G(x) + «1¦2»; F(x) = F_S()(x)`,
 	`struct F_S; x::Int; end; F_S(x, y) = F_S(G(x) + «1¦2»); F(x) = F_S(x, x).x`,
@@ -170,7 +171,8 @@ func TestAnEditThatAltersAResultTouchesTheWorkload(t *testing.T) {
 		reaches := traced(t, w, env, base, workloads)
 
 		printed, err := env.Julia.Script(t.Context(), worker.Script{
-			Source: oracle, Flags: []string{"--compile=min", "-O0"}, Args: append([]string{strings.Join(workloads, " ")}, roots...),
+			Source: oracle, Flags: []string{"--compile=min", "-O0"},
+			Args: append([]string{strings.Join(workloads, " ")}, roots...),
 		})
 		check(t, err)
 		var results [][]int

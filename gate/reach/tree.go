@@ -189,7 +189,8 @@ func (t *Tree) findNeeded() {
 		}
 	}
 	text, named := code.String(), map[string]bool{}
-	lists := listsFolders.MatchString(text)
+	// Such code may come by any file's name.
+	lists := listsFolders.MatchString(text) || strings.Contains(text, `".md"`)
 	mentions := func(part string) bool {
 		if _, known := named[part]; !known {
 			named[part] = regexp.MustCompile(`["/\\]` + regexp.QuoteMeta(part) + `["/\\.]`).MatchString(text)

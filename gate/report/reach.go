@@ -6,8 +6,8 @@ import "slices"
 type Reach struct {
 	// Pairs has an entry for each baseline and candidate on both of which it was traced.
 	Pairs []Touch `json:"pairs"`
-	// Glances holds, by target label, the least of a few brief timings of an untouched workload.
-	Glances map[string]map[Metric]float64 `json:"glances,omitempty"`
+	// BriefTimings holds, by target label, the least of a few brief timings of an untouched workload.
+	BriefTimings map[string]map[Metric]float64 `json:"brief_timings,omitempty"`
 }
 
 // Clear reports whether the workload was traced, and no difference touches it. The reach may be nil.

@@ -134,7 +134,7 @@ func (p *Plan) deriveWorkloads(ctx context.Context) (added int, err error) {
 
 // gaps are the edits to the package's source that no declared workload measures.
 func (p *Plan) gaps() (goals []derive.Goal) {
-	sides, _ := p.headline()
+	sides := p.headline()
 	sites := p.prepared.Suites[0].Sites
 	at := slices.IndexFunc(sites, func(s worker.Site) bool { return s.Target.Label == sides.baseline })
 	for i, edit := range p.Edits {

@@ -42,12 +42,13 @@ func (p *Plan) newTracing(all scouts) *tracing {
 }
 
 // headline is the pair of which a report says how much of the change was measured.
-func (p *Plan) headline() (pair, bool) {
+// It has no labels when nothing gates the leading candidate.
+func (p *Plan) headline() pair {
 	l := p.prepared.Lineup
 	if baseline := l.GatingBaseline(); baseline != nil {
-		return pair{baseline.Label, l.Lead().Label}, true
+		return pair{baseline.Label, l.Lead().Label}
 	}
-	return pair{}, false
+	return pair{}
 }
 
 // tolerate makes a note of a fault in tracing, which only leaves workloads touched.
@@ -72,7 +73,7 @@ func (t *tracing) readEdits(ctx context.Context, lead *scout) error {
 			sites[site.Target.Label] = i
 		}
 	}
-	wanted, _ := p.headline()
+	wanted := p.headline()
 	for _, pairing := range p.prepared.Lineup.Pairings {
 		for _, baseline := range pairing.Baselines {
 			sides := pair{baseline, pairing.Candidate}
@@ -194,7 +195,7 @@ func (p *Plan) compareReach(ctx context.Context, t *tracing) (spared []string, e
 			continue
 		}
 		p.reaches[id] = found
-		if err := p.glance(ctx, t, id, found); err != nil {
+		if err := p.timeBriefly(ctx, t, id, found); err != nil {
 			return nil, err
 		}
 		needed := func(sides pair) bool { return !policy.Untouched(p.Policy, found, sides.baseline, sides.candidate) }
@@ -211,8 +212,8 @@ func (t *tracing) pairs() []pair {
 	})
 }
 
-// glance times a workload briefly on the targets between which it is untouched.
-func (p *Plan) glance(ctx context.Context, t *tracing, id string, found *report.Reach) (err error) {
+// timeBriefly times a workload briefly on the targets between which it is untouched.
+func (p *Plan) timeBriefly(ctx context.Context, t *tracing, id string, found *report.Reach) (err error) {
 	var hosts []*measure.Host
 	var workers []measure.Worker
 	for _, sc := range t.all {
@@ -225,14 +226,14 @@ func (p *Plan) glance(ctx context.Context, t *tracing, id string, found *report.
 	}
 	// The touched workloads must keep the rest of the budget.
 	if len(hosts) > 1 && !p.onlyTraces && measure.Remaining(ctx) > p.reserve {
-		found.Glances, err = p.meter.Glance(ctx, hosts, workers, id, p.prepared.Seed)
+		found.BriefTimings, err = p.meter.TimeBriefly(ctx, hosts, workers, id, p.prepared.Seed)
 	}
 	return err
 }
 
 // noteEdits takes the plan's edits from the first suite that has them.
 func (p *Plan) noteEdits(t *tracing) {
-	sides, _ := p.headline()
+	sides := p.headline()
 	if edits, known := t.edits[sides]; known && p.measured == nil {
 		p.Edits, p.measured = edits, make([]bool, len(edits))
 	}
@@ -266,7 +267,7 @@ func (p *Plan) describeChange() {
 			untraced++
 		}
 	}
-	if sides, _ := p.headline(); p.measured != nil {
+	if sides := p.headline(); p.measured != nil {
 		p.Change = &report.Change{
 			Baseline: sides.baseline, Candidate: sides.candidate,
 			Functions: reach.EditedFunctions(p.Edits, p.measured), Untraced: untraced,

@@ -231,7 +231,8 @@ func (sc *scout) findPaces(ctx context.Context) error {
 
 // saveImage saves the code that the scout compiled, except for the workloads that are spared.
 func (sc *scout) saveImage(ctx context.Context, spared []string) error {
-	ids := slices.DeleteFunc(slices.Collect(maps.Keys(sc.host.Tasks)), func(id string) bool { return sc.host.Evals(id) == 0 })
+	unpaced := func(id string) bool { return sc.host.Evals(id) == 0 }
+	ids := slices.DeleteFunc(slices.Collect(maps.Keys(sc.host.Tasks)), unpaced)
 	if sc.plan.onlyTraces || len(spared) > 0 && len(spared) == len(ids) {
 		return nil
 	}

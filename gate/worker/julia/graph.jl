@@ -146,7 +146,8 @@ function open_ends!(found::Mentions, code::Vector{Any}, @nospecialize(part))::In
     for inner in parts
         count += open_ends!(found, code, inner)
     end
-    if part.head === :call && length(parts) >= 3 && parts[3] isa Union{QuoteNode,Int} && referent(code, parts[1]) isa Symbol
+    literal = part.head === :call && length(parts) >= 3 && parts[3] isa Union{QuoteNode,Int}
+    if literal && referent(code, parts[1]) isa Symbol
         owner, name = referent(code, parts[2]), parts[3]
         owner isa Module && name isa QuoteNode && name.value isa Symbol && mention!(found, name.value::Symbol, owner)
         count -= 1 + is_open_ended(owner)
@@ -209,12 +210,14 @@ end
 
 function describe_node(type::Core.TypeName)::Reply
     body = Base.unwrap_unionall(type.wrapper)::DataType
-    found = value_mentions!(Mentions(), Any[body.super, isabstracttype(body) ? nothing : Base.datatype_fieldtypes(body)])
+    fields = isabstracttype(body) ? nothing : Base.datatype_fieldtypes(body)
+    found = value_mentions!(Mentions(), Any[body.super, fields])
     return Reply("key" => mention(type), "mentions" => listed(found))
 end
 
 function describe_node((name, scope)::Tuple{Symbol,Module})::Reply
-    found = !Base.isdeprecated(scope, name) && defines(scope, name) ? value_mentions!(Mentions(), latest(scope, name)) : Mentions()
+    found = Mentions()
+    !Base.isdeprecated(scope, name) && defines(scope, name) && value_mentions!(found, latest(scope, name))
     return Reply("key" => mention(name, scope), "mentions" => listed(found))
 end
 

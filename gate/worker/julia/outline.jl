@@ -177,8 +177,9 @@ function outline!(found::Vector{Any}, @nospecialize(code), scope::String, line::
         outline!(found, parts[end], scope, line)
     elseif name === Symbol("@doc") && length(parts) == 4
         # A docstring counts only for the code that it interpolates.
-        for part in (Meta.isexpr(parts[3], :string) ? parts[3].args : macro_name(parts[3]) === nothing ? parts[3:3] : Any[])
-            part isa Expr && push!(found, definition(Expr(:string, part), scope, line))
+        for part in (Meta.isexpr(parts[3], :string) ? parts[3].args : parts[3:3])
+            part isa Expr && !endswith(String(something(macro_name(part), :none)), "_str") || continue
+            push!(found, definition(Expr(:string, part), scope, line))
         end
         is_signature(parts[4]) || outline!(found, parts[4], scope, line)
     elseif code.head === :export || code.head === :public

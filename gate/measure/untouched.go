@@ -8,12 +8,12 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
-// mostGlances is how often noise may make brief timings disagree before the workload is measured in full.
-const mostGlances = 6
+// mostTries is how often noise may make brief timings disagree before the workload is measured in full.
+const mostTries = 6
 
-// Glance has the hosts' scouts take the same brief turn at a workload, one after another, until their least
-// values agree. It gives those by target label, or nil if the workload failed. It may be left to a round to say how.
-func (m *Meter) Glance(
+// TimeBriefly has the hosts' scouts take the same brief turn at a workload, one after another, until their least
+// values agree. It gives those by target label, or nil if the workload failed, which is left to a round to confirm.
+func (m *Meter) TimeBriefly(
 	ctx context.Context, hosts []*Host, scouts []Worker, id string, seed uint32,
 ) (map[string]map[report.Metric]float64, error) {
 	var paces []pace
@@ -26,9 +26,9 @@ func (m *Meter) Glance(
 	if j.task.MaxSamples > 0 {
 		turn.Samples, turn.Unmeasured = 1, 0
 	}
-	glances, agreed := map[string]reading{}, false
+	least, agreed := map[string]reading{}, false
 	// A slow workload is steady, and repeating it would cost as much as measuring it.
-	for i := 0; !agreed && (i < 2 || i < mostGlances && j.wall < longTime); i++ {
+	for i := 0; !agreed && (i < 2 || i < mostTries && j.wall < longTime); i++ {
 		for n, host := range hosts {
 			timing, err := m.take(ctx, step{host, id}, scouts[n], turn)
 			if problem, err := report.AsProblem(err, report.StepRun); problem != nil || err != nil {
@@ -38,17 +38,17 @@ func (m *Meter) Glance(
 				report.MetricTime:  shorten(working(timing)),
 				report.MetricBytes: math.Floor(timing.Bytes), report.MetricAllocations: math.Floor(timing.Allocations),
 			}
-			for metric, value := range glances[host.Label()] {
+			for metric, value := range least[host.Label()] {
 				now[metric] = min(now[metric], value)
 			}
-			glances[host.Label()] = now
+			least[host.Label()] = now
 		}
 		agreed = true
 		for _, host := range hosts[1:] {
-			agreed = agreed && policy.GlancesAgree(glances[hosts[0].Label()], glances[host.Label()])
+			agreed = agreed && policy.TimingsAgree(least[hosts[0].Label()], least[host.Label()])
 		}
 	}
-	return glances, nil
+	return least, nil
 }
 
 // Waits reports whether the scout saw the workload wait for something, such as another process.
