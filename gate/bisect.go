@@ -65,7 +65,8 @@ func (b *Bisector) Run(ctx context.Context) (*Bisection, error) {
 	}
 	followed := &found.Regressions[0]
 	b.Stepped(Step{Commit: c.revisions[c.last()].Target, Row: followed, Left: c.last()})
-	series, relevant := history.NewChange(found.Report, followed).Series, c.relevant(ctx, ends)[followed.WorkloadID]
+	series := history.NewChange(found.Report, followed).Series
+	relevant := c.hints(ctx, ends).Relevant[followed.WorkloadID]
 	span, err := search.New(c.last()).Bisect(ctx, c, series, relevant, func(t search.Trial) {
 		step := Step{Commit: c.revisions[t.Commit].Target, Skipped: t.Skipped, Left: t.Left}
 		if t.Change != nil {

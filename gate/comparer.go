@@ -43,7 +43,7 @@ func (c *comparer) Compare(ctx context.Context, questions []search.Question, fir
 			return answer, err
 		}
 		if batch[0].Workloads == nil {
-			answer.Relevant = c.relevant(ctx, found)
+			answer.Hints = c.hints(ctx, found)
 		}
 	}
 	return answer, nil
@@ -174,7 +174,10 @@ func (c *comparer) read(ctx context.Context, found comparison, asked []search.Qu
 func failuresAt(r *report.Report, commit int, label string) (failures []search.Failure) {
 	firstLine := func(p *report.Problem) string {
 		line, _, _ := strings.Cut(strings.TrimSpace(p.Message), "\n")
-		return cmp.Or(line, string(p.Cause))
+		if line = cmp.Or(strings.TrimSuffix(line, ":"), string(p.Cause)); p.Location != nil {
+			line += fmt.Sprintf(" at %s:%d", p.Location.File, p.Location.Line)
+		}
+		return line
 	}
 	if t := r.Target(label); t != nil && t.Problem != nil {
 		return []search.Failure{{Commit: commit, Reason: firstLine(t.Problem)}}

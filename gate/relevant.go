@@ -49,10 +49,10 @@ func (c *commitLine) undone(s *config.Settings) (spans []search.Span) {
 	return spans
 }
 
-// relevant lists, for each workload of a run, the commits whose edits meet what it reaches at the last.
-func (c *comparer) relevant(ctx context.Context, found comparison) map[string][]int {
+// hints lists, for each workload of a run, the commits whose edits meet what it reaches at the last.
+func (c *comparer) hints(ctx context.Context, found comparison) (hints search.Hints) {
 	if c.patches == nil || found.plan == nil {
-		return nil
+		return hints
 	}
 	var changing []int
 	for commit := 1; commit <= c.last(); commit++ {
@@ -61,57 +61,66 @@ func (c *comparer) relevant(ctx context.Context, found comparison) map[string][]
 		}
 	}
 	var edits map[int][]reach.Edit
-	relevant := map[string][]int{}
+	hints.Relevant = map[string][]int{}
 	for _, row := range found.report.Comparisons {
-		if relevant[row.WorkloadID] != nil || !row.Gated && !row.TradeOff {
+		if hints.Relevant[row.WorkloadID] != nil || !row.Gated && !row.TradeOff {
 			continue
 		}
 		reached, commits := found.plan.Reach(row.WorkloadID), []int{}
 		if reached != nil && edits == nil {
-			edits = c.edits(ctx)
+			edits, hints.Doubtful = c.edits(ctx)
 		}
 		for _, commit := range changing {
 			if made, known := edits[commit]; !known || reached == nil || reached.Touched(made) != "" {
 				commits = append(commits, commit)
 			}
 		}
-		relevant[row.WorkloadID] = commits
+		hints.Relevant[row.WorkloadID] = commits
 	}
-	return relevant
+	return hints
 }
 
 // edits lists the definitions that each commit edited. It leaves out any commit that it cannot read.
-func (c *comparer) edits(ctx context.Context) map[int][]reach.Edit {
-	edits := map[int][]reach.Edit{}
+// doubtful are the commits with a file that does not parse, and that a later one mends.
+func (c *comparer) edits(ctx context.Context) (edits map[int][]reach.Edit, doubtful []int) {
+	edits = map[int][]reach.Edit{}
 	rec := newRecord(c.settings, c.progress)
 	defer rec.close()
 	if c.last() == 1 || rec.open(ctx) != nil {
-		return edits
+		return edits, nil
 	}
 	rec.phase("reading the commits")
 	w := rec.workspace
 	lead, err := lineup.New(w.Store, c.settings).Add(ctx, c.names[c.last()], c.settings.Julia, nil)
 	if err != nil {
-		return edits
+		return edits, nil
 	}
 	site, err := w.Bare(ctx, lead)
 	if err != nil {
-		return edits
+		return edits, nil
 	}
 	_, _ = w.InSession(ctx, site, report.StepSuite, func(session *suite.Session) error {
-		parser := reach.NewParser(session)
+		parser, brokenSince := reach.NewParser(session), map[string]int{}
 		for commit := 1; commit <= c.last() && session.Alive() && ctx.Err() == nil; commit++ {
-			if files := c.files(commit, c.settings); len(files) > 0 {
-				before, beforeErr := c.parse(ctx, w.Store, parser, commit-1, files)
-				after, afterErr := c.parse(ctx, w.Store, parser, commit, files)
-				if beforeErr == nil && afterErr == nil {
-					edits[commit] = reach.Compare(before, after)
+			files := c.files(commit, c.settings)
+			before, beforeErr := c.parse(ctx, w.Store, parser, commit-1, files)
+			after, afterErr := c.parse(ctx, w.Store, parser, commit, files)
+			if len(files) == 0 || beforeErr != nil || afterErr != nil {
+				continue
+			}
+			edits[commit] = reach.Compare(before, after)
+			for _, file := range files {
+				if after.Broken(file) && !before.Broken(file) {
+					brokenSince[file] = commit
+				}
+				for since := brokenSince[file]; before.Broken(file) && !after.Broken(file) && since < commit; since++ {
+					doubtful = append(doubtful, since)
 				}
 			}
 		}
 		return nil
 	})
-	return edits
+	return edits, doubtful
 }
 
 // parse reads some of a commit's files as if they were all that it has.

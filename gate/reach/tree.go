@@ -57,6 +57,9 @@ type Tree struct {
 	needed []string
 }
 
+// Broken reports whether a file of the tree is code that does not parse.
+func (t *Tree) Broken(name string) bool { return t.outlines[name] != nil && t.outlines[name].Broken }
+
 // Parser reads trees. It parses each text once, so a further tree costs only the files that differ.
 type Parser struct {
 	worker Worker

@@ -22,7 +22,7 @@ type Trial struct {
 
 // Bisect is the search for one step. Given a series that regressed from end to end, it returns the span from
 // the last commit within the limit to the first past it. The commits between those two were skipped.
-// relevant is as in an [Answer], and may be nil.
+// relevant is as in [Hints], and may be nil.
 func (s *Search) Bisect(
 	ctx context.Context, comparer Comparer, series history.Series, relevant []int, tried func(Trial),
 ) (Span, error) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/perfgate-jl/perfgate/gate/history"
+	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
 // Result is what has been found so far on these commits.
@@ -67,7 +68,7 @@ func (t *Track) total(series history.Series) *history.Total {
 		return nil
 	}
 	total := &history.Total{Change: *direct, Points: []history.Point{{At: t.Points[0], Ratio: 1}}}
-	level, margin := 0.0, 0.0
+	level, margin, bounded := 0.0, 0.0, true
 	for _, span := range t.spans() {
 		r := t.reading(span, false)
 		if r == nil {
@@ -77,6 +78,10 @@ func (t *Track) total(series history.Series) *history.Total {
 		}
 		if c := r.change(series); c != nil {
 			level, margin = level+finite(c), math.Hypot(margin, c.Margin())
+			bounded = bounded && (c.Interval != nil || c.Status == report.StatusUntouched)
+		}
+		if !bounded {
+			margin = 0
 		}
 		total.Points = append(total.Points, history.NewPoint(span.To, level, margin))
 	}

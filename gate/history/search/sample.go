@@ -16,6 +16,9 @@ func (s *Search) sample() {
 	for range s.Samples {
 		best, most := 0, 0
 		for commit := 1; commit < s.Last; commit++ {
+			if slices.Contains(s.Doubtful, commit) {
+				continue
+			}
 			gain := 0
 			for _, t := range s.Tracks {
 				gain += t.gain(commit)
@@ -34,7 +37,7 @@ func (s *Search) sample() {
 // take makes a commit a point of each workload that gains by it, and reports whether any does.
 func (s *Search) take(commit int) (taken bool) {
 	for _, t := range s.Tracks {
-		if t.gain(commit) > 0 {
+		if t.gain(commit) > 0 && !slices.Contains(s.Doubtful, commit) {
 			t.addPoints(commit)
 			taken = true
 		}

@@ -49,9 +49,15 @@ type Failure struct {
 type Answer struct {
 	Readings []Reading
 	Failures []Failure
+	Hints
+}
+
+// Hints say where to look first. A wrong one costs time, and can hide a change only if that is undone.
+type Hints struct {
 	// Relevant may list, by workload and in order, the only commits that are likely to change it.
-	// A wrong list costs time, and can hide a change only if that is undone.
 	Relevant map[string][]int
+	// Doubtful lists the commits that probably do not build.
+	Doubtful []int
 }
 
 // Comparer measures commits side by side.
@@ -68,6 +74,8 @@ type Search struct {
 	Samples int
 	// Undone lists the spans whose newer commit takes back an edit of the older.
 	Undone []Span
+	// Doubtful commits are never samples.
+	Doubtful []int
 	// Tracks are keyed by workload.
 	Tracks map[string]*Track
 	// Broken says why no workload runs at a commit.
@@ -130,6 +138,7 @@ func (s *Search) ask(ctx context.Context, comparer Comparer, questions []Questio
 		r.Firm = firm
 		s.track(r.Workload).note(r)
 	}
+	s.Doubtful = append(s.Doubtful, answer.Doubtful...)
 	for id, commits := range answer.Relevant {
 		s.track(id).Relevant = append([]int{}, commits...)
 	}

@@ -32,6 +32,7 @@ type world struct {
 	// noise is the standard deviation of a rough comparison.
 	noise    float64
 	relevant map[string][]int
+	doubtful []int
 	random   *rand.Rand
 
 	// runs counts the calls, targets the commits in them, and readings the comparisons of one workload.
@@ -79,7 +80,8 @@ func (w *world) Compare(_ context.Context, questions []search.Question, firm boo
 	if w.runs++; w.runs == w.stopAt || w.runs > 500 {
 		return search.Answer{}, context.Canceled
 	}
-	answer, commits := search.Answer{Relevant: w.relevant}, map[int]bool{}
+	answer, commits := search.Answer{}, map[int]bool{}
+	answer.Relevant, answer.Doubtful = w.relevant, w.doubtful
 	for _, q := range questions {
 		commits[q.From], commits[q.To] = true, true
 		for workload := range w.workloads {
@@ -242,6 +244,14 @@ func TestWhatDoesNotRunIsSkipped(t *testing.T) {
 	wantSteps(t, h.Steps, "0 at 4..5", "1 at 39..60", "2 at 60..61", "3 at 83..84")
 	if h.Commits[0].Skipped != "syntax" || h.Commits[59].Skipped != "syntax" || len(h.Totals) != 4 {
 		t.Errorf("%d totals, and the commits %+v and %+v", len(h.Totals), h.Commits[0], h.Commits[59])
+	}
+}
+
+func TestADoubtfulCommitIsNoSample(t *testing.T) {
+	w, s := newWorld(100, 1, nil), search.New(100)
+	w.broken, w.doubtful, s.Undone = map[int]bool{50: true}, []int{50}, []search.Span{{From: 50, To: 51}}
+	if w.search(t, s); w.runs != 2 {
+		t.Errorf("it takes %d runs", w.runs)
 	}
 }
 

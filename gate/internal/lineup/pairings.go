@@ -145,6 +145,14 @@ func (l *Lineup) Compares(label string, gated bool) bool {
 	})
 }
 
+// ComparesOn reports whether a target is in a pairing that selects a workload, or one of its twins.
+func (l *Lineup) ComparesOn(label string, w *report.Workload) bool {
+	kin := w.WithTwins()
+	return len(l.Pairings) == 0 || slices.ContainsFunc(l.Pairings, func(p report.Pairing) bool {
+		return (p.Candidate == label || slices.Contains(p.Baselines, label)) && slices.ContainsFunc(kin, p.Selects)
+	})
+}
+
 // GatingBaseline is the newest baseline on which the leading candidate is gated, or nil.
 func (l *Lineup) GatingBaseline() *Target {
 	for _, p := range slices.Backward(l.Pairings) {

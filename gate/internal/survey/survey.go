@@ -176,8 +176,9 @@ func (p *Plan) newScouts(s *prepare.Suite) scouts {
 				sc.successors = successors(sc.listing.Tasks, lead.listing.Tasks)
 			}
 			chosen := map[string]*suite.Task{}
-			for id := range p.mine(lead.listing.Tasks) {
-				if task := sc.task(id); task != nil {
+			for id, leads := range p.mine(lead.listing.Tasks) {
+				wanted := !p.tries() || p.prepared.Lineup.ComparesOn(sc.host.Label(), &leads.Workload)
+				if task := sc.task(id); task != nil && wanted {
 					chosen[id] = task
 				}
 			}

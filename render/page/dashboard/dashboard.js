@@ -163,7 +163,7 @@ function trendChart({ commits, steps, trends }, index, levels) {
       [around, 'Julia or a dependency'], [lookOf('unchanged'), 'measured'],
     ],
     hint: 'Levels are relative to the first, from ratios measured side by side. ' +
-      'The dashed lines are the 95% interval. Drag to zoom.',
+      'Dashed lines are the 95% interval, where it is known. Drag to zoom.',
   };
 }
 
