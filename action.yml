@@ -192,9 +192,10 @@ runs:
         PERFGATE_REF: ${{ github.action_ref }}
       run: exec bash "$GITHUB_ACTION_PATH/gate/action/binary.sh" locate
 
+    # The package's code can write to the default branch's caches, so the job that can push takes nothing from them.
     - name: Restore perfgate
       id: cached-binary
-      if: steps.binary.outputs.key != '' && !env.ACT
+      if: steps.binary.outputs.key != '' && !env.ACT && inputs.mode != 'history'
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.binary.outputs.path }}
@@ -211,7 +212,7 @@ runs:
 
     # This is before any of the package's code runs, which could change the file.
     - name: Save perfgate
-      if: steps.build.outcome == 'success' && !env.ACT && github.event_name != 'workflow_run'
+      if: steps.build.outcome == 'success' && !env.ACT && github.event_name != 'workflow_run' && inputs.mode != 'history'
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.binary.outputs.path }}

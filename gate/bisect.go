@@ -75,11 +75,8 @@ func (b *Bisector) Run(ctx context.Context) (*Bisection, error) {
 		b.Stepped(step)
 	})
 	if err != nil {
-		found.Report.Verdict, found.Report.Reason = report.VerdictError, err.Error()
-		if ctx.Err() != nil {
-			found.Report.Verdict, found.Report.Reason = report.VerdictCancelled, "the bisection was interrupted"
-		}
-		return found, nil
+		found.Report.Verdict, found.Report.Reason = report.VerdictCancelled, "the bisection was interrupted"
+		return found, nil //nolint:nilerr // The report says so.
 	}
 	for _, commit := range c.revisions[span.From+1 : span.To+1] {
 		found.Suspects = append(found.Suspects, commit.Target)

@@ -24,6 +24,8 @@ type commitLine struct {
 	names []config.Target
 	// patches says what each changed. It is nil where that is not known.
 	patches []targets.Patch
+	// depths counts, in a line of releases, the commits from the first to each.
+	depths []int
 	// subdir is the package's folder below the Git root.
 	subdir string
 }
@@ -51,8 +53,14 @@ func releaseLine(ctx context.Context, store *targets.Store) (*commitLine, error)
 	if err == nil && len(releases) < 2 {
 		err = errors.New("the package has fewer than two releases; name a range of commits, as in HEAD~50..HEAD")
 	}
-	line := &commitLine{}
-	for _, release := range releases {
+	line, depth := &commitLine{}, 0
+	for i, release := range releases {
+		if i > 0 {
+			// Where Git cannot count them, there may still be several.
+			commits, _ := store.History(ctx, releases[i-1].Revision, release.Revision)
+			depth += cmp.Or(len(commits), 2)
+		}
+		line.depths = append(line.depths, depth)
 		line.add(release.Revision, config.Target{Revision: release.Label})
 	}
 	return line, err
@@ -129,4 +137,21 @@ func (c *commitLine) describe(releases []targets.Release) []history.Commit {
 		commits = append(commits, commit)
 	}
 	return commits
+}
+
+// countReleases has the steps between releases span all their commits, of which the tagged one is only the last.
+func (c *commitLine) countReleases(h *history.History) {
+	if c.depths == nil {
+		return
+	}
+	index := h.Index()
+	for _, steps := range [][]history.Step{h.Steps, h.Creep, h.Unconfirmed} {
+		for i, step := range steps {
+			steps[i].Span = c.depths[index[step.Hash]] - c.depths[index[step.Since]]
+		}
+	}
+	if len(h.Steps) > 0 {
+		from, to := h.Commits[index[h.Steps[0].Since]].Release, h.Steps[0].Release
+		h.Notes = append(h.Notes, fmt.Sprintf("To find the commit within a release: perfgate history %s..%s", from, to))
+	}
 }

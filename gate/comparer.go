@@ -153,16 +153,20 @@ func (c *comparer) read(ctx context.Context, found comparison, asked []search.Qu
 	changes := map[key][]history.Change{}
 	for i := range r.Comparisons {
 		row := &r.Comparisons[i]
-		if (row.Gated || row.TradeOff) && row.BaselineValue != nil && row.CandidateValue != nil {
-			k := key{row.Baseline, row.Candidate, row.WorkloadID}
+		switch k := (key{row.Baseline, row.Candidate, row.WorkloadID}); {
+		case !row.Gated && !row.TradeOff:
+		case row.BaselineValue != nil && row.CandidateValue != nil:
 			changes[k] = append(changes[k], history.NewChange(r, row))
+		case row.Status == report.StatusInconclusive:
+			// Time ran out. A reading with no changes has the search say so.
+			changes[k] = slices.Clip(changes[k])
 		}
 	}
 	for _, w := range r.Workloads {
 		c.workloads[w.ID] = w.Name
 		for _, q := range asked {
-			known := changes[key{found.labels[q.From], found.labels[q.To], w.ID}]
-			if known != nil && (q.Workloads == nil || slices.Contains(q.Workloads, w.ID)) {
+			known, tried := changes[key{found.labels[q.From], found.labels[q.To], w.ID}]
+			if tried && (q.Workloads == nil || slices.Contains(q.Workloads, w.ID)) {
 				answer.Readings = append(answer.Readings, search.Reading{Span: q.Span, Workload: w.ID, Changes: known})
 			}
 		}

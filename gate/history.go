@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -56,6 +57,7 @@ func (h *Historian) Run(ctx context.Context, span string) (*history.History, err
 		found := state.Search.Result(whole.Commits)
 		found.Package, found.SourceURL, found.Unfinished = whole.Package, whole.SourceURL, unfinished
 		found.Notes = append(found.Notes, whole.Notes...)
+		c.countReleases(found)
 		return found
 	}
 	const interrupted = "the search was interrupted"
@@ -63,6 +65,9 @@ func (h *Historian) Run(ctx context.Context, span string) (*history.History, err
 		saved, _ := json.Marshal(state)
 		h.Save(result(interrupted), saved)
 	})
+	if err == nil && len(result("").Totals) == 0 {
+		err = errors.New("no workload could be compared; a run of the range's two ends says why")
+	}
 	switch {
 	case ctx.Err() != nil:
 		return result(interrupted), ctx.Err()
@@ -107,7 +112,13 @@ func (h *Historian) start(
 	if h.Samples > 0 {
 		state.Search.Samples = h.Samples
 	}
-	key := []string{s.Version, julia.Version, today.Tree, strconv.Itoa(h.Samples), fmt.Sprint(s.Sources())}
+	key := []string{s.Version, julia.Version, today.Tree, strconv.Itoa(h.Samples)}
+	for _, setting := range s.Sources() {
+		// A search that ran out of time goes on with more.
+		if setting.Name != "budget" {
+			key = append(key, setting.Name, setting.Value)
+		}
+	}
 	for _, revision := range c.revisions {
 		key = append(key, revision.Tree)
 	}

@@ -19,11 +19,11 @@ func (s *Store) Branch(ctx context.Context, name string) (*Branch, error) {
 	return s.repo.Branch(ctx, name)
 }
 
-// Mainline lists the hashes of the states that a branch of the remote has had, oldest first, as it is now.
-func (s *Store) Mainline(ctx context.Context, branch string) ([]string, error) {
+// Ancestry lists the commits of a branch of the remote as it is now, oldest first, and those that are first parents.
+func (s *Store) Ancestry(ctx context.Context, branch string) (all, firstParents []string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.repo.Mainline(ctx, branch)
+	return s.repo.Ancestry(ctx, branch)
 }
 
 // WebURL is the address of the remote's web pages; empty if it has none.

@@ -88,6 +88,13 @@ func (s *Step) addAnchor(ctx context.Context, j *job, store *targets.Store, c ch
 	if results == nil {
 		return
 	}
+	if gap := results.Gap(s.event.Before); gap != "" && !s.event.Forced && !j.sharded() {
+		// A run was skipped, or has not finished.
+		if last, err := commit(ctx, store, gap); err == nil {
+			j.References = append(slices.Clone(j.References), kept.BridgePrefix+name(last))
+			_, _ = store.Checkout(ctx, last, targets.Overlay{})
+		}
+	}
 	anchor, err := releaseBefore(ctx, store, c.candidate, "")
 	target := anchor.Label
 	if errors.Is(err, errNoRelease) {
@@ -95,7 +102,7 @@ func (s *Step) addAnchor(ctx context.Context, j *job, store *targets.Store, c ch
 		anchor, err = commit(ctx, store, target)
 	}
 	// Shards must all compare the same targets, whenever each of them reads the history.
-	if err == nil && (j.sharded() || results.WantsAnchor(c.baseline.Commit, target)) {
+	if err == nil && (j.sharded() || results.WantsAnchor(s.event.Before, target)) {
 		j.References = append(slices.Clone(j.References), kept.AnchorPrefix+anchor.Label+"="+target)
 		_, err = store.Checkout(ctx, anchor, targets.Overlay{})
 	}
@@ -142,7 +149,7 @@ func (s *Step) addUntilKept(ctx context.Context, j *job, store *targets.Store, p
 	for race := 1; ; race++ {
 		switch err := s.addPush(ctx, j, store, push); {
 		case errors.Is(err, kept.ErrNoResult):
-			s.runner.Noticef("Nothing was kept, since %v. The next push makes up for it.", err)
+			s.runner.Noticef("Nothing was kept, since %v. The next push will span this one.", err)
 			return nil
 		case !errors.Is(err, targets.ErrBranchMoved) || race == maxHistoryRaces:
 			return err
@@ -156,21 +163,34 @@ func (s *Step) addUntilKept(ctx context.Context, j *job, store *targets.Store, p
 }
 
 func (s *Step) addPush(ctx context.Context, j *job, store *targets.Store, push kept.Push) error {
+	if j.historyBranch() == s.event.DefaultBranch {
+		return errors.New("history-branch is the default branch, and perfgate did not make it")
+	}
 	branch, results, err := j.fetchHistory(ctx, store)
 	if err != nil {
 		return err
 	}
 	// It is read second, so that it has every commit that has a record.
-	mainline, err := store.Mainline(ctx, s.event.DefaultBranch)
+	all, firstParents, err := store.Ancestry(ctx, s.event.DefaultBranch)
 	if err != nil {
 		return err
 	}
-	if err := results.Add(push, mainline); err != nil {
+	if err := results.Add(push, kept.Ancestry{All: all, FirstParents: firstParents}); err != nil {
 		return err
 	}
-	view, wasOverdue := results.View(), len(results.Noticed) > 0
+	view, told := results.View(), results.Noticed
 	news, h := results.Notice(view), view.History
 	h.SourceURL = s.event.RepoURL()
+	text := func(maxBytes int) string {
+		return render.Overdue(view.Overdue, h.Commits[len(h.Commits)-1].Hash, j.historyBranch(), maxBytes)
+	}
+	if news || len(told) > 0 {
+		err := s.tendIssue(ctx, j, view, text, news)
+		if s.warn("keep the issue on slowdowns up to date", "issues: write", err); err != nil && !github.Refused(err) {
+			// The next push tries again.
+			results.Noticed = told
+		}
+	}
 	data, err := results.Encode()
 	html, pageErr := page.Dashboard(h)
 	if err = errors.Join(err, pageErr); err != nil {
@@ -182,14 +202,8 @@ func (s *Step) addPush(ctx context.Context, j *job, store *targets.Store, push k
 			"and no rule against forced pushes: %w", j.historyBranch(), err)
 	}
 	s.runner.Infof("The result is kept on the branch %s.", j.historyBranch())
-	text := func(maxBytes int) string {
-		return render.Overdue(view.Overdue, h.Commits[len(h.Commits)-1].Hash, j.historyBranch(), maxBytes)
-	}
 	if news {
 		deliver.Summarise(s.runner, text)
-	}
-	if news || wasOverdue {
-		s.warn("keep the issue on slowdowns up to date", "issues: write", s.tendIssue(ctx, j, view, text, news))
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"math"
 	"strings"
 	"sync"
@@ -22,15 +23,24 @@ func (w *world) land() *run {
 // measurePush prepares the measuring job with a token that cannot write, and uploads made-up evidence for
 // the targets that it chose. It reports whether those include the anchor, against which the ratios are totals.
 func (w *world) measurePush(push *run, own, totals ratios) (anchored bool) {
-	j := w.event("push", push.sha, push.ref, push.payload).with("token", githubtest.ReadOnlyToken).prepare()
+	job := w.event("push", push.sha, push.ref, push.payload).with("token", githubtest.ReadOnlyToken)
+	j := job.prepare()
+	// The measuring step, which has no token, must find what they name.
+	settings, err := j.load(nil)
+	check(w.t, err)
+	store, err := job.step("INPUT_TOKEN").openStore(w.t.Context(), settings)
+	check(w.t, err)
+	defer store.Close()
 	r := evidence(push.sha, own)
 	r.Targets[0].Commit = push.payload["before"].(string)
 	for _, name := range j.References {
-		label, revision, _ := strings.Cut(name, "=")
-		r.Targets = append(r.Targets, report.Target{Label: label, Kind: report.TargetCommit, Commit: w.tip(revision)})
+		revision, err := store.Resolve(w.t.Context(), name)
+		check(w.t, err)
+		label := revision.Label
+		r.Targets = append(r.Targets, revision.Target)
 		r.Pairings = append(r.Pairings, report.Pairing{Baselines: []string{label}, Candidate: "pull/7"})
 		for _, workload := range r.Workloads {
-			v := 1e4 * own[workload.ID] / totals[workload.ID]
+			v := 1e4 * own[workload.ID] / cmp.Or(totals[workload.ID], 1)
 			for _, round := range workload.Rounds {
 				round.Readings[label] = report.Readings{report.MetricTime: {v, v + 1, v + 2, v + 3, v + 4}}
 			}
@@ -125,9 +135,11 @@ func TestHistoryIsKeptOnlyWhereItMayBe(t *testing.T) {
 	w := newWorld(t)
 	push := w.land()
 	w.measurePush(push, ratios{"parse": 1}, nil)
+	w.origin.Git("branch", "other")
 	again := func() *run { return w.event("push", push.sha, push.ref, push.payload) }
 	for input, c := range map[[2]string]string{
-		{"history-branch", "main"}:          "perfgate did not make it",
+		{"history-branch", "main"}:          "default branch",
+		{"history-branch", "other"}:         "perfgate did not make it",
 		{"history-branch", "a:b"}:           "cannot be the name of a branch",
 		{"token", githubtest.ReadOnlyToken}: "contents: write",
 	} {

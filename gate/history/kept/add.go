@@ -24,22 +24,27 @@ type Push struct {
 // The rest is the last release, or else the start of [Store.Origin].
 const AnchorPrefix = "since "
 
+// BridgePrefix begins the label of the target that is [Store.Gap].
+const BridgePrefix = "after "
+
 // ErrNoResult means that a report says nothing of how its commit changed the workloads.
 var ErrNoResult = errors.New("the run did not compare the pushed commit with an earlier one")
 
-// Add records a push, once however often it is given. mainline lists the default branch's commits, oldest first.
-func (s *Store) Add(p Push, mainline []string) error {
+// Add records a push, once however often it is given.
+func (s *Store) Add(p Push, branch Ancestry) error {
 	r := p.Report
 	record := Record{Commit: history.NewCommit(p.Commit), Push: Link{Base: p.Before}}
 	record.Idle = r.Verdict == report.VerdictNotCompared && len(r.Comparisons) == 0
-	own, anchor := findPairings(p, &record)
+	own, anchor, bridge := findPairings(p, &record)
 	ended := r.Verdict == report.VerdictError || r.Verdict == report.VerdictCancelled
-	if ended || record.Push.Base == "" || own == nil && !record.Idle {
+	// An idle record would hide a gap before it from the next push, which can bridge that.
+	hides := record.Idle && s.Gap(p.Before) != ""
+	if ended || hides || record.Push.Base == "" || own == nil && !record.Idle {
 		return ErrNoResult
 	}
 	var seen []int
 	if record.Idle {
-		record.Anchor = nil
+		record.Anchor, record.Bridge = nil, nil
 	} else {
 		s.Package, seen = cmp.Or(r.Package, s.Package), s.learn(r, own)
 		record.Push.Rows, record.Note = s.rows(r, own), dependencyNote(r, own)
@@ -50,8 +55,11 @@ func (s *Store) Add(p Push, mainline []string) error {
 		if anchor != nil {
 			record.Anchor.Rows = s.rows(r, anchor)
 		}
+		if bridge != nil {
+			record.Bridge.Rows = s.rows(r, bridge)
+		}
 	}
-	s.insert(record, mainline)
+	s.insert(record, branch)
 	places := s.places()
 	for _, i := range seen {
 		series, here := &s.Series[i], places[record.Hash]
@@ -66,15 +74,18 @@ func (s *Store) Add(p Push, mainline []string) error {
 	return nil
 }
 
-// findPairings returns the comparison that gates a push and that with the anchor, and notes their bases.
-func findPairings(p Push, record *Record) (own, anchor *report.Pairing) {
+// findPairings returns the comparisons behind a record's links, and notes their bases.
+func findPairings(p Push, record *Record) (own, anchor, bridge *report.Pairing) {
 	r := p.Report
 	for i, pairing := range r.Pairings {
 		candidate, base := r.Target(pairing.Candidate), r.Target(pairing.Label())
 		if candidate == nil || base == nil || candidate.Commit != p.Commit.Commit || base.Problem != nil {
 			continue
 		}
-		if pairing.Gated && (own == nil || base.Commit == p.Before) {
+		if strings.HasPrefix(base.Label, BridgePrefix) {
+			bridge, record.Bridge = &r.Pairings[i], &Link{Base: base.Commit}
+		}
+		if pairing.Gated && base.Commit != candidate.Commit && (own == nil || base.Commit == p.Before) {
 			own, record.Push.Base, record.Julia = &r.Pairings[i], cmp.Or(base.Commit, base.Label), candidate.Julia
 		}
 		if name, ok := strings.CutPrefix(base.Label, AnchorPrefix); ok {
@@ -84,7 +95,7 @@ func findPairings(p Push, record *Record) (own, anchor *report.Pairing) {
 			}
 		}
 	}
-	return own, anchor
+	return own, anchor, bridge
 }
 
 type seriesKey struct {
@@ -136,7 +147,9 @@ func (s *Store) rows(r *report.Report, p *report.Pairing) (rows []Row) {
 	for i, series := range s.Series {
 		row := Row{i, 0, 0, markUnknown}
 		if c := found[seriesKey{series.WorkloadID, series.Metric}]; c != nil {
-			row = newRow(i, new(history.NewChange(r, c)), c.Accepted != "" || c.TradeOff)
+			// A label accepts what its own push did, and not all that has gathered since the anchor.
+			accepted := c.Accepted != "" && !strings.HasPrefix(c.Baseline, AnchorPrefix)
+			row = newRow(i, new(history.NewChange(r, c)), accepted || c.TradeOff)
 		}
 		if row != (Row{i}) {
 			rows = append(rows, row)
@@ -168,20 +181,30 @@ func (s *Store) Origin() string {
 	return ""
 }
 
+// Gap is the newest commit that has a record, if the one before a push has none. Otherwise it is empty.
+func (s *Store) Gap(before string) string {
+	for _, r := range slices.Backward(s.Records) {
+		if !r.Dropped && s.place(before) < 0 {
+			return r.Hash
+		}
+	}
+	return ""
+}
+
 // anchorEvery is the number of measured pushes over which the errors of their ratios may gather.
 const anchorEvery = 10
 
 // WantsAnchor reports whether the push that follows a commit should also be compared with the anchor,
 // which is a release's label or a commit.
 func (s *Store) WantsAnchor(before, anchor string) bool {
-	places, measured, next := s.places(), 0, before
+	if s.place(before) < 0 {
+		return true
+	}
+	places, measured := s.places(), 0
 	for i, r := range slices.Backward(s.Records) {
 		switch {
 		case r.Dropped:
 			continue
-		case r.Hash != next:
-			// A run was skipped, or has not finished.
-			return true
 		case r.Anchor != nil:
 			another := cmp.Or(r.Anchor.Release, r.Anchor.Base) != anchor
 			return another || len(s.Noticed) > 0 || measured > 0 && s.View().drifted
@@ -190,7 +213,7 @@ func (s *Store) WantsAnchor(before, anchor string) bool {
 		}
 		unknown := slices.ContainsFunc(r.Push.Rows, func(row Row) bool { return row.mark() == markUnknown })
 		born := slices.ContainsFunc(s.Series, func(series Series) bool { return places[series.First] == i })
-		if next = r.Push.Base; measured >= anchorEvery-1 || unknown || born {
+		if measured >= anchorEvery-1 || unknown || born {
 			return true
 		}
 	}

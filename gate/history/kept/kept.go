@@ -53,6 +53,8 @@ type Record struct {
 	// Push is against the commit before the push, and Anchor against the last release or the first commit of all.
 	Push   Link  `json:"push"`
 	Anchor *Link `json:"anchor,omitempty"`
+	// Bridge is against the newest commit that had a record, when the one before the push had none.
+	Bridge *Link `json:"bridge,omitempty"`
 }
 
 // Link is a comparison of a record's commit with an older one.
@@ -115,7 +117,7 @@ func Decode(data []byte) (*Store, error) {
 	unknown := func(series int) bool { return series < 0 || series >= len(s.Series) }
 	stray := func(row Row) bool { return unknown(row.series()) }
 	if slices.ContainsFunc(s.Noticed, unknown) || slices.ContainsFunc(s.Records, func(r Record) bool {
-		return slices.ContainsFunc(r.Push.Rows, stray) || r.Anchor != nil && slices.ContainsFunc(r.Anchor.Rows, stray)
+		return slices.ContainsFunc(r.links(), func(link *Link) bool { return slices.ContainsFunc(link.Rows, stray) })
 	}) {
 		return nil, errors.New("it refers to a series that it does not list")
 	}
@@ -129,22 +131,34 @@ func (s *Store) Encode() ([]byte, error) {
 	return append(data, '\n'), err
 }
 
-// insert puts a record in its place, instead of any of the same commit. mainline is the default branch, oldest first.
-func (s *Store) insert(record Record, mainline []string) {
-	heights := make(map[string]int, len(mainline))
-	for i, hash := range mainline {
+// Ancestry is the commits of the default branch.
+type Ancestry struct {
+	// All are oldest first. FirstParents are those of them that are not within a merged branch.
+	All, FirstParents []string
+}
+
+func (r *Record) links() []*Link {
+	return slices.DeleteFunc([]*Link{&r.Push, r.Anchor, r.Bridge}, func(link *Link) bool { return link == nil })
+}
+
+// insert puts a record in its place, instead of any of the same commit that reaches no further back.
+func (s *Store) insert(record Record, branch Ancestry) {
+	heights := make(map[string]int, len(branch.All))
+	for i, hash := range branch.All {
 		heights[hash] = i + 1
 	}
-	for _, link := range []*Link{&record.Push, record.Anchor} {
-		if link != nil && heights[link.Base] > 0 {
-			link.Span = max(heights[record.Hash]-heights[link.Base], 0)
+	for _, link := range record.links() {
+		for _, hash := range branch.FirstParents {
+			if from := heights[link.Base]; from > 0 && from < heights[hash] && heights[hash] <= heights[record.Hash] {
+				link.Span++
+			}
 		}
 	}
-	if at := s.place(record.Hash); at >= 0 {
-		record.Anchor = cmp.Or(record.Anchor, s.Records[at].Anchor)
-		s.Records[at] = record
-	} else {
+	if at := s.place(record.Hash); at < 0 {
 		s.Records = append(s.Records, record)
+	} else if old := s.Records[at]; record.Push.Span >= old.Push.Span {
+		record.Anchor, record.Bridge = cmp.Or(record.Anchor, old.Anchor), cmp.Or(record.Bridge, old.Bridge)
+		s.Records[at] = record
 	}
 	// One that is off the branch stays behind the record that it followed.
 	previous := 0

@@ -87,7 +87,15 @@ func (p *project) measure(before, after string) kept.Push {
 			report.Target{Label: kept.AnchorPrefix + p.release.Label, Commit: p.release.Commit})
 		compare(r.Targets[2], false)
 	}
+	if gap := p.store.Gap(before); gap != "" {
+		r.Targets = append(r.Targets, report.Target{Label: kept.BridgePrefix + gap, Commit: gap})
+		compare(r.Targets[len(r.Targets)-1], false)
+	}
 	return kept.Push{Commit: tip, Before: before, Report: r}
+}
+
+func (p *project) branch() kept.Ancestry {
+	return kept.Ancestry{All: p.mainline, FirstParents: p.mainline}
 }
 
 // next commits and measures.
@@ -99,7 +107,7 @@ func (p *project) next(t times) kept.Push {
 // add keeps a push through the store's JSON form, and reports whether there is news for the maintainers.
 func (p *project) add(push kept.Push) bool {
 	p.Helper()
-	err := p.store.Add(push, p.mainline)
+	err := p.store.Add(push, p.branch())
 	news := p.store.Notice(p.store.View())
 	data, encodeErr := p.store.Encode()
 	store, decodeErr := kept.Decode(data)
@@ -208,9 +216,12 @@ func TestNothingIsLostOrCountedTwice(t *testing.T) {
 	p.wantTotal("a", 3, 2)
 
 	p.next(times{"a": 6})
+	idle := p.next(times{"a": 6})
+	idle.Report = &report.Report{Verdict: report.VerdictNotCompared}
+	_ = p.store.Add(idle, p.branch())
 	p.add(p.next(times{"a": 6}))
-	if p.wantTotal("a", 6, 2); p.store.View().History.Commits[4].Note == "" {
-		t.Error("a skipped run is not marked")
+	if p.wantTotal("a", 6, 3); p.store.View().History.Steps[2].Span != 3 {
+		t.Error("a skipped run is no wide step")
 	}
 
 	// A forced push goes back to the second commit, and a run for a dropped one ends late.
@@ -231,11 +242,37 @@ func TestNothingIsLostOrCountedTwice(t *testing.T) {
 	}
 }
 
+func TestAFixedBaselineMakesOneStep(t *testing.T) {
+	p := newProject(t, times{"a": 1})
+	for _, time := range []float64{1, 2, 2, 2} {
+		p.add(p.measure(p.release.Commit, p.commit(times{"a": time})))
+	}
+	p.wantTotal("a", 2, 1)
+}
+
+func TestOnlyARepairEndsWhatIsOverdue(t *testing.T) {
+	p := newProject(t, times{"a": 1, "b": 1})
+	p.accepted = true
+	p.add(p.next(times{"a": 1, "b": 2}))
+	p.accepted = false
+	for range 3 {
+		p.add(p.next(times{"a": 1.3, "new b": 2}))
+	}
+	unsettled := p.next(times{"a": 1.3, "new b": 2})
+	for i := range unsettled.Report.Comparisons {
+		unsettled.Report.Comparisons[i].Status = report.StatusInconclusive
+	}
+	p.add(unsettled)
+	if overdue := p.store.View().Overdue; len(overdue) != 1 || overdue[0].Workload != "a" {
+		t.Errorf("%+v is overdue", overdue)
+	}
+}
+
 func TestWhatSaysNothingIsNotKept(t *testing.T) {
 	p := newProject(t, times{"a": 1})
 	failed := p.next(times{"a": 2})
 	failed.Report.Verdict = report.VerdictError
-	if err := p.store.Add(failed, p.mainline); !errors.Is(err, kept.ErrNoResult) || len(p.store.Records) != 0 {
+	if err := p.store.Add(failed, p.branch()); !errors.Is(err, kept.ErrNoResult) || len(p.store.Records) != 0 {
 		t.Errorf("an error gives %v", err)
 	}
 	for text, want := range map[string]string{
@@ -257,7 +294,7 @@ func TestTheStoreStaysSmall(t *testing.T) {
 	p.bias = func() float64 { return 0.004 * random.NormFloat64() }
 	const pushes = 100
 	for range pushes {
-		if err := p.store.Add(p.next(steady), p.mainline); err != nil {
+		if err := p.store.Add(p.next(steady), p.branch()); err != nil {
 			t.Fatal(err)
 		}
 	}

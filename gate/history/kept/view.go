@@ -96,11 +96,10 @@ func (c *chain) findBases() {
 		if r.Dropped {
 			continue
 		}
-		if r.Anchor != nil && c.bases[r.Anchor.Base] == nil {
-			want(r.Anchor.Base)
-		}
-		if r.Push.Base != previous && c.bases[r.Push.Base] == nil {
-			want(r.Push.Base)
+		for _, link := range r.links() {
+			if (link == r.Anchor || link.Base != previous) && c.bases[link.Base] == nil {
+				want(link.Base)
+			}
 		}
 		previous = r.Hash
 	}
@@ -114,9 +113,16 @@ func (c *chain) follow(r *Record, newborn []int, julia string) {
 	if julia != "" && r.Julia != "" && r.Julia != julia {
 		notes = append(notes, fmt.Sprintf("Julia %s → %s", julia, r.Julia))
 	}
-	if r.Push.Base != h.Commits[previous].Hash && !r.Idle {
-		if !c.returnTo(r.Push.Base) {
+	link := r.Push
+	if link.Base != h.Commits[previous].Hash && !r.Idle {
+		if r.Bridge != nil && (r.Bridge.Base == h.Commits[previous].Hash || c.placed(r.Bridge.Base)) {
+			link = *r.Bridge
+		}
+		if link.Base != r.Push.Base || !c.placed(link.Base) {
 			notes = append(notes, "the push before it has no record")
+		}
+		if link.Base != h.Commits[previous].Hash && c.placed(link.Base) {
+			link = c.rebased(link, h.Commits[previous].Hash)
 		}
 	}
 	commit.Note = strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
@@ -127,8 +133,8 @@ func (c *chain) follow(r *Record, newborn []int, julia string) {
 			base[i] = c.levels[i]
 		}
 	}
-	for _, row := range r.Push.Rows {
-		c.push(r, row)
+	for _, row := range link.Rows {
+		c.push(link, row)
 	}
 	if r.Anchor != nil {
 		c.anchor(r)
@@ -138,18 +144,40 @@ func (c *chain) follow(r *Record, newborn []int, julia string) {
 	}
 }
 
-// returnTo sets the levels back to those at a commit, so that nothing counts twice.
-// It is false if none is known there.
-func (c *chain) returnTo(hash string) (known bool) {
-	for i, base := range c.bases[hash] {
-		if base.known {
-			c.levels[i], known = base, true
-		}
-	}
-	return known
+// placed reports whether any level is known at a commit.
+func (c *chain) placed(hash string) bool {
+	return slices.ContainsFunc(c.bases[hash], func(l level) bool { return l.known })
 }
 
-func (c *chain) push(r *Record, row Row) {
+// rebased takes from a link what has been recorded since its base, so that nothing counts twice.
+func (c *chain) rebased(link Link, previous string) Link {
+	rest := Link{Base: previous}
+	for i, row := range c.everyRow(link) {
+		if base := c.bases[link.Base][i]; base.known && row.mark() < markFromZero {
+			change := c.change(i, base.value+row.log()-c.levels[i].value, row.margin())
+			if row.mark() != markNone && change.PastLimit() {
+				confirm(&change)
+			}
+			row = newRow(i, &change, change.Confirmed() && row.mark() == markAccepted)
+		}
+		rest.Rows = append(rest.Rows, row)
+	}
+	return rest
+}
+
+// everyRow has one for each series, also for those that did not change.
+func (c *chain) everyRow(link Link) []Row {
+	rows := make([]Row, len(c.Series))
+	for i := range rows {
+		rows[i] = Row{i}
+	}
+	for _, row := range link.Rows {
+		rows[row.series()] = row
+	}
+	return rows
+}
+
+func (c *chain) push(link Link, row Row) {
 	l := &c.levels[row.series()]
 	if !l.known || row.mark() == markUnknown {
 		return
@@ -164,7 +192,7 @@ func (c *chain) push(r *Record, row Row) {
 		step := history.Step{
 			Change: c.change(row.series(), row.log(), row.margin()),
 			Commit: c.history.Commits[len(c.history.Commits)-1],
-			Since:  r.Push.Base, Span: max(r.Push.Span, 1), Accepted: row.mark() == markAccepted,
+			Since:  link.Base, Span: max(link.Span, 1), Accepted: row.mark() == markAccepted,
 		}
 		if row.mark() == markFromZero {
 			step.Ratio, step.Interval = nil, nil
@@ -179,11 +207,8 @@ func (c *chain) push(r *Record, row Row) {
 
 // anchor replaces the chained levels by those that a direct comparison gives.
 func (c *chain) anchor(r *Record) {
-	rows, base := make([]Row, len(c.Series)), c.bases[r.Anchor.Base]
-	for _, row := range r.Anchor.Rows {
-		rows[row.series()] = row
-	}
-	for i, row := range rows {
+	base := c.bases[r.Anchor.Base]
+	for i, row := range c.everyRow(*r.Anchor) {
 		l := &c.levels[i]
 		switch {
 		case !l.known || row.mark() >= markFromZero:
@@ -193,7 +218,9 @@ func (c *chain) anchor(r *Record) {
 		default:
 			// The anchor's commit has no record, so this comparison is what places it.
 			base[i] = level{known: true, value: l.value - row.log(), margin: math.Hypot(l.margin, row.margin())}
-			if before := c.atAnchor; before != nil {
+			// What came before the series was kept, perhaps under another name, may have been accepted.
+			base[i].accepted, base[i].stepped = base[i].value, base[i].value
+			if before := c.atAnchor; before != nil && before[i].known {
 				base[i].accepted, base[i].stepped = before[i].accepted, before[i].stepped
 			}
 		}
@@ -267,13 +294,18 @@ func (c *chain) trend(v *View, series int) {
 		Recent: slices.Clone(points[max(len(points)-recent, 0):]),
 	}
 	v.Trends = append(v.Trends, trend)
-	v.drifted = v.drifted || worse(l.value-base.value-(l.accepted-base.accepted))
+	drifted := worse(l.value - base.value - (l.accepted - base.accepted))
+	v.drifted = v.drifted || drifted
 	if c.anchored == nil {
 		return
 	}
 	link, then := c.anchored.Anchor, c.atAnchor[series]
 	at, found := slices.BinarySearchFunc(link.Rows, series, func(row Row, i int) int { return row.series() - i })
 	if !found || link.Rows[at].mark() != markConfirmed && link.Rows[at].mark() != markAccepted {
+		// A comparison that settles nothing is no repair.
+		if drifted && slices.Contains(c.Noticed, series) {
+			v.Overdue = append(v.Overdue, trend)
+		}
 		return
 	}
 	row := link.Rows[at]

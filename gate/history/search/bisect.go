@@ -22,7 +22,7 @@ type Trial struct {
 
 // Bisect is the search for one step. Given a series that regressed from end to end, it returns the span from
 // the last commit within the limit to the first past it. The commits between those two were skipped.
-// relevant is as in [Hints], and may be nil.
+// relevant is as in [Hints], and may be nil. The only error is that of the context.
 func (s *Search) Bisect(
 	ctx context.Context, comparer Comparer, series history.Series, relevant []int, tried func(Trial),
 ) (Span, error) {
@@ -31,8 +31,10 @@ func (s *Search) Bisect(
 	span := Span{0, s.Last}
 	for cuts := l.halve(span); len(cuts) > 0; cuts = l.halve(span) {
 		trial, asked := Trial{Commit: cuts[0]}, Span{0, cuts[0]}
-		if err := s.ask(ctx, comparer, []Question{{asked, []string{series.WorkloadID}}}, true); err != nil {
-			return span, err
+		if err := s.ask(ctx, comparer, []Question{{asked, []string{series.WorkloadID}}}, true); ctx.Err() != nil {
+			return span, ctx.Err()
+		} else if err != nil {
+			l.Failed[trial.Commit] = err.Error()
 		}
 		switch c := l.reading(asked, true).change(series); {
 		case c == nil || c.Status == report.StatusInconclusive:

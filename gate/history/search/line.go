@@ -46,10 +46,11 @@ func (l line) failures(span Span) (commits []int) {
 	return commits
 }
 
-func (t *Track) spans() []Span {
-	var spans []Span
-	for i := 1; i < len(t.Points); i++ {
-		spans = append(spans, Span{t.Points[i-1], t.Points[i]})
+func (t *Track) spans() []Span { return spansOf(t.Points) }
+
+func spansOf(points []int) (spans []Span) {
+	for i := 1; i < len(points); i++ {
+		spans = append(spans, Span{points[i-1], points[i]})
 	}
 	return spans
 }
@@ -80,7 +81,7 @@ func (l line) advance() (rough, firm []Span) {
 		}
 		if cuts != nil {
 			l.addPoints(cuts...)
-			open = append(open, (&Track{Points: slices.Concat([]int{span.From}, cuts, []int{span.To})}).spans()...)
+			open = append(open, spansOf(slices.Concat([]int{span.From}, cuts, []int{span.To}))...)
 		}
 	}
 	if rough != nil || firm != nil || len(l.Points) < 2 {
@@ -197,7 +198,7 @@ func around(span Span, failed []int, patience int) []int {
 		return cuts
 	}
 	var widest Span
-	for _, gap := range (&Track{Points: failed}).spans() {
+	for _, gap := range spansOf(failed) {
 		if gap.To-gap.From > widest.To-widest.From {
 			widest = gap
 		}

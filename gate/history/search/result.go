@@ -27,8 +27,8 @@ func (s *Search) Result(commits []history.Commit) *history.History {
 	for _, id := range s.workloads() {
 		t := *s.Tracks[id]
 		t.Points = slices.DeleteFunc(slices.Clone(t.Points), line{&round{Search: s}, &t}.fails)
-		if all := t.series(); all != nil && slices.ContainsFunc(t.spans(), t.untold) {
-			untold = append(untold, all[0].Workload)
+		if slices.ContainsFunc(t.spans(), t.untold) {
+			untold = append(untold, id)
 		}
 		for _, series := range t.series() {
 			for _, span := range t.spans() {

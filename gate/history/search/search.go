@@ -255,8 +255,8 @@ func (r *Reading) moved() bool {
 func (r *Reading) explains(whole *Reading) bool {
 	return !slices.ContainsFunc(whole.Changes, func(c history.Change) bool {
 		part := r.change(c.Series)
-		// The larger a change, the less closely it is known.
-		const slack = 0.1
-		return part == nil || policy.Promising(max(math.Abs(c.Log()-part.Log())-slack*math.Abs(c.Log()), 0), c.Limit)
+		// The larger a change, the less closely it is known, but it must not hide another.
+		slack := min(math.Abs(c.Log())/10, math.Log1p(c.Limit)/4)
+		return part == nil || policy.Promising(max(math.Abs(c.Log()-part.Log())-slack, 0), c.Limit)
 	})
 }

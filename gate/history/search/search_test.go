@@ -219,6 +219,12 @@ func TestWrongHintsOnlyCostTime(t *testing.T) {
 	}
 }
 
+func TestALargeStepHidesNoOther(t *testing.T) {
+	w := newWorld(100, 1, map[place]float64{{0, 30}: 1.1, {0, 50}: 15})
+	w.relevant = map[string][]int{"0": {50}}
+	wantSteps(t, w.search(t, search.New(100)).Steps, "0 at 29..30", "0 at 49..50")
+}
+
 func TestCreepIsNoStep(t *testing.T) {
 	w := newWorld(40, 2, map[place]float64{{1, 30}: 2})
 	for commit := 3; commit < 27; commit += 3 {

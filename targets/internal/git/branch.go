@@ -67,17 +67,18 @@ func (r *Repository) Branch(ctx context.Context, name string) (*Branch, error) {
 	return b, b.fetch(ctx, "--depth=1")
 }
 
-// Mainline lists a remote branch's tip and its first parents, oldest first.
-func (r *Repository) Mainline(ctx context.Context, name string) ([]string, error) {
+// Ancestry lists a remote branch's commits, oldest first, and those that are its tip and first parents.
+func (r *Repository) Ancestry(ctx context.Context, name string) (all, firstParents []string, err error) {
 	b, err := r.reach(ctx, name)
 	if err == nil {
 		err = b.fetch(ctx, "--filter=tree:0")
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	out, err := b.git.Run(ctx, "rev-list", "--first-parent", "--reverse", b.Tip, "--")
-	return strings.Fields(out), err
+	every, err := b.git.Run(ctx, "rev-list", "--date-order", "--reverse", b.Tip, "--")
+	first, firstErr := b.git.Run(ctx, "rev-list", "--first-parent", b.Tip, "--")
+	return strings.Fields(every), strings.Fields(first), errors.Join(err, firstErr)
 }
 
 // Read returns a file at the top of the branch.
