@@ -33,8 +33,10 @@ func (d *derivation) ranked(goal int) []*call {
 		return cmp.Or(min(a.reaches[goal].edited, 1)-min(b.reaches[goal].edited, 1), share(a)-share(b), costlier(a, b))
 	}
 	var best []*call
+	better, next := purer, costlier
 	for len(calls) > 0 && len(best) < listedForGoal {
-		pick := slices.MaxFunc(calls, []func(a, b *call) int{purer, costlier}[len(best)%2])
+		pick := slices.MaxFunc(calls, better)
+		better, next = next, better
 		best = append(best, pick)
 		calls = slices.DeleteFunc(calls, func(c *call) bool { return c.Kinds == pick.Kinds })
 	}
@@ -115,7 +117,9 @@ func (c *call) settle(baseline int) bool {
 	}
 	for _, s := range ran {
 		s.growth = slices.Concat(s.growth[:1], slices.DeleteFunc(slices.Clone(s.growth[1:]), func(p report.Point) bool {
-			return slices.ContainsFunc(ran, func(other *side) bool { return !other.ran(p.Size) })
+			return slices.ContainsFunc(ran, func(other *side) bool {
+				return !other.ran(p.Size) || other.answers[p.Size] != lead.answers[p.Size]
+			})
 		}))
 	}
 	if slices.ContainsFunc(ran, (*side).grows) && !c.onlyAddsFixedCost(baseline) {

@@ -181,8 +181,9 @@ func (d *derivation) result(tried []*call) *Result {
 	result := &Result{Tasks: map[string][]suite.Task{}, reached: map[report.Location]bool{}}
 	result.Notes = slices.Concat(d.notes, d.leftOut())
 	for _, c := range d.keep(comparable, baseline) {
-		for goal := range c.reaches {
-			if g := d.Goals[goal]; g.Action != reach.Removed {
+		for goal, ran := range c.reaches {
+			// An edited branch that no test enters is not measured.
+			if g := d.Goals[goal]; g.Action != reach.Removed && (ran.edited > 0 || !d.sources.edited[goal]) {
 				result.reached[g.Location] = true
 			}
 		}

@@ -63,7 +63,10 @@ check(x) = @test Demo.weigh(x) > 0
     @test Demo.drain!(xs) == 1
     check(Parcel(2))
     @safetestset "effects" include("effects.jl")
-end`
+end
+withenv(() -> include("wrapped.jl"), "SANDBOX" => "1")
+haskey(ENV, "LIVE_TESTS_OF_DEMO") || exit()
+Demo.note("live")`
 	effects = `using Demo
 @test Demo.writes(1) == 1
 @test Demo.wrote_before(1) == 1
@@ -128,6 +131,7 @@ func TestCallsAreRecordedFromEverySourceAndEffectsAreNeverRepeated(t *testing.T)
 		files["test/runtests.jl"], files["test/effects.jl"] = tests, fill.Replace(effects)
 		files["test/items.jl"] = "@testsnippet One begin\n one = 1\nend\n" +
 			"@testitem \"a\" setup=[One] begin\n @test Demo.in_item(one) == 2\nend"
+		files["test/wrapped.jl"] = `@test haskey(ENV, "SANDBOX") || Demo.note("outside the sandbox")`
 		repo.Write(files)
 		repo.Commit("Edit")
 		module = files["src/Demo.jl"]

@@ -20,12 +20,12 @@ const runtests = "test/runtests.jl"
 
 // The kinds of part, as the recorder knows them.
 const (
+	// kindRoot is runtests.jl, and kindTests a file that it includes.
+	kindRoot       = "root"
 	kindTests      = "tests"
 	kindItems      = "items"
 	kindDoctests   = "doctests"
 	kindPrecompile = "precompile"
-	// kindDefinitions is runtests.jl without its tests, for a worker that goes on where another ended.
-	kindDefinitions = "definitions"
 )
 
 // part is the tests of one kind in one file.
@@ -42,12 +42,10 @@ type part struct {
 	took time.Duration
 }
 
-func (p *part) isRoot() bool { return p.kind == kindTests && p.file == runtests }
-
 // prefix begins the names of its calls.
 func (p *part) prefix() string {
 	name := strings.TrimPrefix(p.file, "test/")
-	if p.kind != kindTests {
+	if p.kind != kindRoot && p.kind != kindTests {
 		name += "/" + p.kind
 	}
 	return Prefix + name + "/"
@@ -66,7 +64,7 @@ func HasTests(dir string) bool { return len(findParts(dir)) > 0 }
 func findParts(dir string) []*part {
 	var tests, items, others []*part
 	if text := textOf(dir, runtests); text != "" {
-		tests = append(tests, &part{kind: kindTests, file: runtests, text: text})
+		tests = append(tests, &part{kind: kindRoot, file: runtests, text: text})
 	}
 	var setups []string
 	for _, name := range append(filesIn(dir, ".jl", "test", "src", "ext"), filesIn(dir, ".md", "docs/src")...) {

@@ -39,8 +39,6 @@ type recorder struct {
 	*derivation
 	site    int
 	session *suite.Session
-	// rooted is true once the worker has the definitions of runtests.jl.
-	rooted bool
 }
 
 func (r *recorder) close() {
@@ -72,7 +70,6 @@ func (r *recorder) open(ctx context.Context) (err error) {
 	if r.session, err = suite.Open(ctx, site, seed); err != nil {
 		return err
 	}
-	r.rooted = false
 	source := juliaSource("counters", "recorder", "text", "instrument", "observe", "save", "run")
 	extend := worker.Request{"extend", "recorder.jl", "module Recorder\n" + source + "end"}
 	_, err = r.session.Ready(ctx, &suite.Task{Declare: append([]worker.Request{extend}, counting...)})
@@ -96,26 +93,18 @@ func (r *recorder) run(
 	}
 	// A test that never comes back to the recorder is ended from outside.
 	const patience = 5 * time.Second
-	call := func(kind, file string, fields []string) (o outcome, err error) {
-		site := r.session.Site
-		allowed := max(min(time.Until(until), site.TimeToLoad()), 0)
-		request := worker.Request{
-			"record", folder, fmt.Sprint(allowed.Seconds()), kind,
-			filepath.Join(site.Env.Dir, file), filepath.Join(r.Sites[0].Env.Dir, file),
-		}
-		err = r.session.Call(ctx, allowed+patience, append(request, fields...), &o)
-		return o, err
-	}
-	if p.kind == kindTests && !p.isRoot() && !r.rooted {
-		if _, err := call(kindDefinitions, runtests, nil); err != nil {
-			return outcome{}, err
-		}
-	}
-	r.rooted = r.rooted || p.kind == kindTests || p.kind == kindDefinitions
 	if err := r.session.Declare(ctx, &suite.Task{Declare: wanted}); err != nil {
 		return outcome{}, err
 	}
-	return call(p.kind, p.file, p.fields)
+	site := r.session.Site
+	allowed := max(min(time.Until(until), site.TimeToLoad()), 0)
+	request := worker.Request{
+		"record", folder, fmt.Sprint(allowed.Seconds()), p.kind,
+		filepath.Join(site.Env.Dir, p.file), filepath.Join(r.Sites[0].Env.Dir, p.file),
+	}
+	var o outcome
+	err := r.session.Call(ctx, allowed+patience, append(request, p.fields...), &o)
+	return o, err
 }
 
 // record runs the leading candidate's tests until the goals are reached or its time is up.
@@ -151,9 +140,6 @@ func (d *derivation) record(ctx context.Context) error {
 		if o.Cut || problem != nil {
 			unfinished = append(unfinished, p.file)
 		}
-		if problem != nil && p.isRoot() {
-			waiting = append(waiting, &part{kind: kindDefinitions, file: runtests})
-		}
 		for _, file := range slices.Sorted(slices.Values(o.Postponed)) {
 			if name, err := filepath.Rel(dir, file); err == nil && !known[filepath.ToSlash(name)] {
 				known[filepath.ToSlash(name)] = true
@@ -163,7 +149,7 @@ func (d *derivation) record(ctx context.Context) error {
 	}
 	if unfinished != nil {
 		d.notes = append(d.notes, "Recording calls did not get to the end of "+listed(unfinished)+
-			". It has a share of --budget, and a file ends where a test hangs or crashes.")
+			". It has a share of --budget, and ends where the tests exit, hang or crash.")
 	}
 	return nil
 }
@@ -201,7 +187,7 @@ func (d *derivation) next(waiting *[]*part) *part {
 // worth is 0 for a part that need not run.
 func (d *derivation) worth(p *part, reached map[int]bool) (score int) {
 	const first, unreached, written = 1 << 30, 8, 1 << 20
-	if p.isRoot() || p.kind == kindDefinitions {
+	if p.kind == kindRoot {
 		return first
 	}
 	if d.Named != nil && !slices.ContainsFunc(d.Named, p.mayHold) {
@@ -272,9 +258,10 @@ func (d *derivation) recordInputs(ctx context.Context, site int, calls []*call) 
 		wanted[c.part] = append(wanted[c.part], request)
 	}
 	// They run in the order that they did, and runtests.jl to its end if the files that it includes follow.
-	included := func(p *part) bool { return p.kind == kindTests && !p.isRoot() }
-	if root := d.ran[0]; root.isRoot() && slices.ContainsFunc(parts, included) {
-		wanted[root] = append(wanted[root], worker.Request{"want-visit", "", "0", ""})
+	included := func(p *part) bool { return p.kind == kindTests }
+	if root := d.ran[0]; root.kind == kindRoot && slices.ContainsFunc(parts, included) {
+		neverMade := worker.Request{"want-visit", "", "0", ""}
+		wanted[root] = append(wanted[root], neverMade)
 	}
 	r := &recorder{derivation: d, site: site}
 	defer r.close()

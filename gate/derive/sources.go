@@ -64,6 +64,8 @@ type sources struct {
 	// weights has a digit for each line, and goals the indexes of those to which the line belongs.
 	weights []byte
 	goals   map[int][]int
+	// edited marks the goals that have an edited line.
+	edited map[int]bool
 }
 
 // filesIn lists the files with that extension in some of a package's folders.
@@ -86,7 +88,7 @@ func textOf(dir, name string) string {
 }
 
 func readSources(env worker.Env, goals []Goal) *sources {
-	s := &sources{goals: map[int][]int{}}
+	s := &sources{goals: map[int][]int{}, edited: map[int]bool{}}
 	for _, name := range filesIn(env.Dir, ".jl", "src", "ext") {
 		file := sourceFile{filepath.Join(env.Dir, name), strings.Split(textOf(env.Dir, name), "\n"), len(s.weights)}
 		s.files = append(s.files, file)
@@ -114,6 +116,7 @@ func (s *sources) mark(file sourceFile, name string, index int, goal Goal) {
 				want(line, goalLine)
 			default:
 				want(line, editedLine)
+				s.edited[index] = true
 			}
 		}
 	}

@@ -40,6 +40,8 @@ type side struct {
 	mutates bool
 	// firstCall is the processor time of its first evaluation, which is mostly compiling.
 	firstCall float64
+	// answers holds [attempt.Answer] for each size that it was grown to.
+	answers map[int]string
 	// holds is what the test's assertion said, or nil.
 	holds *bool
 	// growth begins with the test's own inputs.
@@ -102,7 +104,9 @@ type attempt struct {
 	Size               int
 	Time, Bytes, First float64
 	Mutates, Prints    bool
-	Holds              *bool
+	// Answer is the result if that only accepts or rejects the input, as false and nothing do.
+	Answer string
+	Holds  *bool
 }
 
 func (t *trial) attempt(
@@ -138,7 +142,7 @@ func (t *trial) try(ctx context.Context, c *call, until time.Time) error {
 		return err
 	}
 	s.holds, s.mutates, s.growth = a.Holds, a.Mutates, []report.Point{{Size: a.Size, Time: a.Time}}
-	s.firstCall = a.First
+	s.firstCall, s.answers = a.First, map[int]string{}
 	if a.Size == 0 || t.ownSizes {
 		return nil
 	}
@@ -153,6 +157,11 @@ func (t *trial) try(ctx context.Context, c *call, until time.Time) error {
 		switch a, why, err = t.attempt(ctx, c, size, growthTimeout); {
 		case why == "" && err == nil:
 			s.mutates, s.growth = s.mutates || a.Mutates, append(s.growth, report.Point{Size: size, Time: a.Time})
+			s.answers[size] = a.Answer
+		case why == tooSlow && t.site == 0:
+			t.notes = append(t.notes, fmt.Sprintf("With %d elements, %s gave no answer within %v on %s, "+
+				"so it was judged on fewer.", size, c.Label, growthTimeout, t.Sites[0].Target.Label))
+			return err
 		case why != notReplayable || !t.session.Alive():
 			return err
 		}

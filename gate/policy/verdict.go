@@ -50,7 +50,9 @@ func setVerdicts(r *report.Report) {
 	var run tally
 	tallies := map[string]tally{}
 	workloads := r.WorkloadsByID()
-	hasWork := slices.ContainsFunc(r.Workloads, func(w report.Workload) bool { return w.Kind != report.KindLatency })
+	hasWork := slices.ContainsFunc(r.Workloads, func(w report.Workload) bool {
+		return w.Kind != report.KindLatency && w.Kind != report.KindDerived
+	})
 	for i := range r.Comparisons {
 		c := &r.Comparisons[i]
 		t := tallies[c.WorkloadID]

@@ -17,7 +17,7 @@ func WantsSuite(dir string) bool {
 }
 
 // WriteSuite writes calls from the tests into the package at dir, and says in log what it did. It changes no file
-// that exists, so the tables for a catalog that is there already are printed.
+// that exists, and adds no workload to a package that has some: then the catalog's tables are printed.
 func WriteSuite(dir string, s *derive.Suite, log io.Writer) error {
 	p, err := findProject(dir)
 	if err != nil {
@@ -29,7 +29,7 @@ func WriteSuite(dir string, s *derive.Suite, log io.Writer) error {
 	case len(s.Scenarios) == 0:
 		w.say("No call in the tests could be written out as a workload.")
 	case !w.create(path.Join(path.Dir(catalog), derive.SourceFile), []byte(s.Source())):
-	case !w.create(catalog, []byte(catalogHead+s.Tables())):
+	case p.hasWorkloads() || !w.create(catalog, []byte(catalogHead+s.Tables())):
 		w.say("\nTo measure the calls, add these tables to %s:\n%s", catalog, s.Tables())
 	}
 	return w.err

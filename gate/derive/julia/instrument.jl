@@ -23,15 +23,18 @@ mutable struct Cursor
     const file::String
     line::Int
     const labels::Dict{String,Int}
+    "Whether it is inside code that may undo something afterwards, such as `cd(folder) do`."
+    wrapped::Bool
 end
 
-Cursor(file::String, line::Int=1) = Cursor(file, line, Dict{String,Int}())
+Cursor(file::String, line::Int=1) = Cursor(file, line, Dict{String,Int}(), false)
+Cursor(file::String, line::Int, labels::Dict{String,Int}) = Cursor(file, line, labels, false)
 
 "Packages that check or run tests. They take long, and their calls are no workloads."
 const TOOLS = (
     :Aqua, :JET, :Documenter, :ExplicitImports, :JuliaFormatter, :TestItemRunner, :ReTestItems, :SafeTestsets, :Pkg,
 )
-const TOOL_CALLS = (:doctest, :detect_ambiguities, :detect_unbound_args, :test_package, :report_package, :exit)
+const TOOL_CALLS = (:doctest, :detect_ambiguities, :detect_unbound_args, :test_package, :report_package)
 
 const COMPARISONS = (
     :(==), :(===), :!=, :!==, :≠, :≡, :≈, :<, :>, :<=, :>=, :≤, :≥, :isa, :in, :∈, :isequal, :isapprox,
@@ -154,7 +157,7 @@ function rewrite_macro(cursor::Cursor, code::Expr, top::Bool)
     name == "@test" && return rewrite_test(cursor, code)
     name in ("@testset", "@setup_workload", "@compile_workload") && return rewrite_testset(cursor, last)
     name == "@safetestset" &&
-        return Expr(:call, run_apart, QuoteNode(last), Cursor(cursor.file, cursor.line, cursor.labels))
+        return Expr(:call, run_apart, QuoteNode(last), Cursor(cursor.file, cursor.line, cursor.labels, cursor.wrapped))
     # These may change what later tests see.
     name in ("@test_throws", "@test_logs", "@test_warn", "@test_nowarn", "@test_deprecated") && return surviving(last)
     name in ("@test_broken", "@test_skip", "@test_opt", "@test_call", "@run_package_tests") && return nothing
@@ -184,17 +187,30 @@ function single_imports(code::Expr)::Vector{Expr}
     end
 end
 
+"Whether code is a way of saying that the tests which follow must not run."
+is_guard(code::Expr)::Bool = code.head === :call && code.args[1] in (:error, :throw) || macro_name(code) == "@assert"
+
 "Rewrite a statement, or an expression whose value is used. `top` is true in the global scope."
 function walk(cursor::Cursor, code, top::Bool)
     code isa LineNumberNode && (cursor.line = code.line)
     code isa Expr || return code
+    outer = cursor.wrapped
+    plain = code.head in (:block, :toplevel, :if, :elseif, :&&, :||) || is_include(code) || is_testing(code)
+    cursor.wrapped = outer || !plain
+    rewritten = rewrite(cursor, code, top)
+    cursor.wrapped = outer
+    return rewritten
+end
+
+function rewrite(cursor::Cursor, code::Expr, top::Bool)
     head, args = code.head, code.args
     inside(first::Int, top::Bool) =
         Expr(head, args[1:(first - 1)]..., Any[walk(cursor, part, top) for part in args[first:end]]...)
     head in (:using, :import) && return Expr(:block, Any[noted(single, single) for single in single_imports(code)]...)
     head === :macrocall && return rewrite_macro(cursor, code, top)
     is_definition(code, top) && return noted(head === :const ? inside(1, false) : code, code)
-    is_include(code) && return Expr(:call, include_tests, THIS_MODULE, args[2])
+    is_include(code) && return Expr(:call, include_tests, THIS_MODULE, args[2], cursor.wrapped)
+    head === :call && last_name(args[1]) === :exit && return Expr(:call, end_pass)
     is_tool_call(code) && return nothing
     # A function without tests is part of whichever call uses it.
     (is_method(code) || head === :->) && return holds_tests(code) ? inside(2, false) : code

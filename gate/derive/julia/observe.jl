@@ -63,6 +63,11 @@ function check_time(pass::Pass)::Nothing
     return nothing
 end
 
+function end_pass()::Nothing
+    PASS[].over = true
+    throw(Over())
+end
+
 function begin_testset()::Nothing
     check_time(PASS[])
     Random.seed!(1)

@@ -1,8 +1,15 @@
 # Runs the tests in parts, so that the likeliest can go first: runtests.jl without the files of tests
 # that it includes, each of those, the test items of a file, its doctests, or its precompile workloads.
 
-"The files of tests that have been included and not run, each with the module that it was to run in."
-const POSTPONED = Dict{String,Module}()
+"Where a file of tests was included, and how things stood then."
+struct Inclusion
+    scope::Module
+    folder::String
+    environment::Dict{String,String}
+end
+
+"The files of tests that have been included and not run."
+const POSTPONED = Dict{String,Inclusion}()
 
 "Whether a file's tests are passed over, and only its definitions are evaluated."
 const DEFINING = Ref(false)
@@ -26,6 +33,7 @@ function run_statements(scope::Module, cursor::Cursor, statements::Vector{Any}; 
             end
         catch err
             survive(err)
+            has(is_guard, code) && !runs_tests(code) && end_pass()
         end
     end
     return nothing
@@ -41,23 +49,26 @@ runs_tests(code)::Bool =
 
 parsed(source::String, file::String)::Expr = Meta.parseall(read(source, String); filename=file)
 
-function run_file(scope::Module, source::String)::Nothing
+function run_file(scope::Module, source::String, wrapped::Bool=false)::Nothing
     file = as_checked_out(source)
     task_local_storage(:SOURCE_PATH, source) do
-        run_statements(scope, Cursor(file), parsed(source, file).args)
+        run_statements(scope, Cursor(file, 1, Dict{String,Int}(), wrapped), parsed(source, file).args)
     end
     return nothing
 end
 
-"Stands for `include`. A file that runs tests is postponed, though later ones may use what it defines."
-function include_tests(scope::Module, path::AbstractString)::Nothing
+"""
+Stands for `include`. A file that runs tests is postponed, though later ones may use what it
+defines. One that is `wrapped` must run now, while whatever was set up for it lasts.
+"""
+function include_tests(scope::Module, path::AbstractString, wrapped::Bool)::Nothing
     source = as_input(abspath(dirname(get(task_local_storage(), :SOURCE_PATH, "")), path))
-    postponed = runs_tests(parsed(source, source)) && !haskey(POSTPONED, as_checked_out(source))
-    postponed && (POSTPONED[as_checked_out(source)] = scope)
+    postponed = !wrapped && runs_tests(parsed(source, source)) && !haskey(POSTPONED, as_checked_out(source))
+    postponed && (POSTPONED[as_checked_out(source)] = Inclusion(scope, pwd(), Dict{String,String}(ENV)))
     defining = DEFINING[]
     DEFINING[] = defining || postponed
     try
-        run_file(scope, source)
+        run_file(scope, source, wrapped)
     finally
         DEFINING[] = defining
     end
@@ -133,25 +144,19 @@ function run_precompile_workloads(cursor::Cursor, code)::Nothing
     return nothing
 end
 
-"Evaluate what a file defines and includes, and none of its tests."
-function define_from(source::String)::Nothing
-    DEFINING[] = true
-    try
-        run_file(Main, source)
-        has(parsed(source, source)) do code
-            is_include(code) && code.args[2] isa String && include_tests(Main, joinpath(dirname(source), code.args[2]))
-            return false
-        end
-    finally
-        DEFINING[] = false
-    end
-    return nothing
+"Run a file as things stood when it was included. A worker that has not seen that must not run it."
+function run_postponed(file::String)::Nothing
+    haskey(POSTPONED, file) || end_pass()
+    inclusion = POSTPONED[file]
+    foreach(name -> haskey(inclusion.environment, name) || delete!(ENV, name), collect(keys(ENV)))
+    foreach(pair -> ENV[pair.first] = pair.second, inclusion.environment)
+    return cd(() -> run_file(inclusion.scope, as_input(file)), inclusion.folder)
 end
 
 "Run one part. `source` is the leading candidate's copy of `file`."
 function run_part(kind::String, file::String, source::String, fields::Vector{String})::Nothing
-    kind == "tests" && return run_file(get(POSTPONED, file, Main), as_input(file))
-    kind == "definitions" && return define_from(as_input(file))
+    kind == "root" && return run_file(Main, as_input(file))
+    kind == "tests" && return run_postponed(file)
     kind == "items" && return run_items(source, file, fields)
     kind == "doctests" && return run_doctests(file, fields)
     return run_precompile_workloads(Cursor(file), parsed(source, file))

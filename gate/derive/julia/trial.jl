@@ -9,6 +9,10 @@ const EFFECT_STATUS = 159
 
 "Make Julia's own ways to files, processes and sockets end the worker. Reading a file cannot be told from writing it."
 function replace_effects()::Nothing
+    for id in keys(Base.loaded_modules)
+        wraps_c = id.name in ("LibCURL", "LibGit2") || endswith(id.name, "_jll") && !isdir(joinpath(Sys.STDLIB, id.name))
+        wraps_c && throw(Problem("unavailable", "this system cannot watch $(id.name) for effects"))
+    end
     files = Base.Filesystem
     entrances = Any[
         files.open, files.rm, files.unlink, files.mkdir, files.rename, files.symlink, files.hardlink, files.chmod,
@@ -110,15 +114,18 @@ end
 
 "Run a call with inputs of that length, where 0 is the test's own."
 function try_call(replay::Replay, size::Int)::Reply
-    inputs = grown(variables_and_inputs(replay)[2], size)
+    own = variables_and_inputs(replay)[2]
+    size > 0 && Base.summarysize(own) / extent_of(own) * size > 32 << 20 && error("the inputs would be too large")
+    inputs = grown(own, size)
     before, used = fingerprint(inputs), deepcopy(inputs)
     unused, started = fingerprint(used), processor_time()
-    invokelatest(make_call, invokelatest(replay.bind, used...))
+    result = invokelatest(make_call, invokelatest(replay.bind, used...))
     first_call = processor_time() - started
     mutates, printed = invokelatest(fingerprint, used) != unused, printed_bytes()
     best = invokelatest(best_sample, replay_case(replay, inputs, mutates))
     return Reply(
         "size" => size == 0 ? extent_of(inputs) : size, "time" => best.time, "bytes" => best.bytes, "first" => first_call,
+        "answer" => result isa Union{Nothing,Missing,Bool} ? repr(result) : "",
         "mutates" => mutates || invokelatest(fingerprint, inputs) != before, "prints" => printed_bytes() > printed,
     )
 end

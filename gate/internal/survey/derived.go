@@ -4,6 +4,7 @@ package survey
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -61,7 +62,7 @@ func (p *Plan) addDerived(ctx context.Context) error {
 // deriveWorkloads runs the tests, if there is code to cover that they may reach, and adds the calls that it finds.
 // They are the first shard's, since two recordings need not choose the same calls.
 func (p *Plan) deriveWorkloads(ctx context.Context) (added int, err error) {
-	l, lead := p.prepared.Lineup, p.prepared.Suites[0].Sites[0]
+	lead := p.prepared.Suites[0].Sites[0]
 	if !p.mayDerive() || p.prepared.Settings.Shard.Index > 1 || lead.Target.Problem != nil {
 		return 0, nil
 	}
@@ -74,38 +75,12 @@ func (p *Plan) deriveWorkloads(ctx context.Context) (added int, err error) {
 		p.prepared.Note("A run would also measure calls from the tests; `perfgate plan --only derived` lists them.")
 		return 0, nil
 	}
-	if all {
-		rest, err := everything(ctx, p.prepared, lead)
-		if err != nil {
-			return 0, err
-		}
-		goals = append(goals, rest...)
-	}
-	s, err := p.prepared.ForTests(ctx)
-	if err != nil {
-		return 0, err
-	}
-	if problem := s.Sites[0].Target.Problem; problem != nil {
-		p.prepared.Note("No calls could be recorded from the tests: " + problem.Message)
+	s, result, err := p.recordCalls(ctx, goals, named, all)
+	if err != nil && ctx.Err() == nil {
+		// The declared workloads must not lose their verdict to the tests.
+		p.prepared.Note("No calls could be recorded from the tests: " + err.Error())
 		return 0, nil
-	}
-	request := derive.Request{
-		Sites: slices.DeleteFunc(slices.Clone(s.Sites), func(site worker.Site) bool { return site.Target.Problem != nil }),
-		Goals: goals, Selects: l.Selects, Allowed: unboundedDeriving,
-	}
-	if len(named) > 0 {
-		request.Named = named
-	}
-	if baseline := l.GatingBaseline(); baseline != nil {
-		request.Baseline = baseline.Label
-	}
-	if p.tries() {
-		request.Allowed = measure.Remaining(ctx) / 2
-	}
-	excuse := p.prepared.LetTestsWrite()
-	result, err := derive.Derive(ctx, request)
-	excuse()
-	if err != nil {
+	} else if err != nil {
 		return 0, err
 	}
 	for _, note := range result.Notes {
@@ -130,6 +105,45 @@ func (p *Plan) deriveWorkloads(ctx context.Context) (added int, err error) {
 	}
 	p.describeChange()
 	return len(result.Tasks[lead.Target.Label]), err
+}
+
+// recordCalls prepares the tests and derives workloads from them, all in half of the time that is left.
+func (p *Plan) recordCalls(
+	ctx context.Context, goals []derive.Goal, named []string, all bool,
+) (*prepare.Suite, *derive.Result, error) {
+	allowed := unboundedDeriving
+	if p.tries() {
+		allowed = measure.Remaining(ctx) / 2
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, allowed, errors.New("half of --budget was not enough"))
+	defer cancel()
+	s, err := p.prepared.ForTests(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if problem := s.Sites[0].Target.Problem; problem != nil {
+		return nil, nil, problem
+	}
+	if all {
+		rest, err := everything(ctx, p.prepared, s.Sites[0])
+		if err != nil {
+			return nil, nil, err
+		}
+		goals = append(goals, rest...)
+	}
+	unready := func(site worker.Site) bool { return site.Target.Problem != nil }
+	sides := p.headline()
+	// What is under way when its time is up gets the rest to end in.
+	request := derive.Request{
+		Sites: slices.DeleteFunc(slices.Clone(s.Sites), unready), Baseline: sides.baseline,
+		Goals: goals, Selects: p.prepared.Lineup.Selects, Allowed: measure.Remaining(ctx) * 9 / 10,
+	}
+	if len(named) > 0 {
+		request.Named = named
+	}
+	defer p.prepared.LetTestsWrite()()
+	result, err := derive.Derive(ctx, request)
+	return s, result, err
 }
 
 // gaps are the edits to the package's source that no declared workload measures.
