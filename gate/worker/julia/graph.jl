@@ -266,9 +266,12 @@ const METHOD_NUMBERS = IdDict{Method,Int}()
 "Describe what has not been described before, and list the numbers of all live methods."
 function describe_graph()::Reply
     modules, methods, values = all_modules(), Any[], Any[]
+    started = which(serve, ()).primary_world
     for table in method_tables(modules)
         Base.visit(table::Core.MethodTable) do method::Method
             is_users(method.module) && !haskey(METHOD_NUMBERS, method) || return nothing
+            # Building Julia leaves some methods below Main.
+            Base.moduleroot(method.module) === Main && method.primary_world < started && return nothing
             METHOD_NUMBERS[method] = length(METHOD_NUMBERS)
             push!(methods, describe_node(method))
             return nothing

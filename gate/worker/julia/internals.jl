@@ -9,6 +9,7 @@ const INTERNALS = Tuple{Any,Symbol}[
     (Base, :root_module_exists), (Base, :root_module), (Base, :loaded_modules), (Base, :compilecache),
     (Base, :_string_n), (Base.CoreLogging, :_min_enabled_level), (Core.Compiler, :return_type), (Task, :rngState4),
     (Base, :visit), (Base, :uncompressed_ast), (Base, :datatype_fieldtypes), (Method, :specializations),
+    (Method, :primary_world),
     (Base, :moduleroot), (Base, :remove_linenums!), (Base, :show_unquoted), (Base, :isvarargtype),
 ]
 
