@@ -60,18 +60,17 @@ func (c *comparer) hints(ctx context.Context, found comparison) (hints search.Hi
 			changing = append(changing, commit)
 		}
 	}
-	var edits map[int][]reach.Edit
-	hints.Relevant = map[string][]int{}
+	edits, doubtful := c.edits(ctx)
+	hints = search.Hints{Relevant: map[string][]int{}, Doubtful: doubtful}
 	for _, row := range found.report.Comparisons {
 		if hints.Relevant[row.WorkloadID] != nil || !row.Gated && !row.TradeOff {
 			continue
 		}
 		reached, commits := found.plan.Reach(row.WorkloadID), []int{}
-		if reached != nil && edits == nil {
-			edits, hints.Doubtful = c.edits(ctx)
-		}
 		for _, commit := range changing {
-			if made, known := edits[commit]; !known || reached == nil || reached.Touched(made) != "" {
+			// A workload that was not traced may depend on any edit, though not on comments or workflows.
+			made, known := edits[commit]
+			if !known || len(made) > 0 && (reached == nil || reached.Touched(made) != "") {
 				commits = append(commits, commit)
 			}
 		}
