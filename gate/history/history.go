@@ -215,7 +215,16 @@ func (h *History) Sort() {
 			return cmp.Or(cmp.Compare(index[a.Hash], index[b.Hash]), cmp.Compare(b.Harm(), a.Harm()))
 		})
 	}
-	slices.SortStableFunc(h.Totals, func(a, b Total) int { return cmp.Compare(b.Harm(), a.Harm()) })
+	// A large ratio may be within its limit, where that has a floor.
+	rank := func(t *Total) float64 {
+		if t.PastLimit() {
+			return t.Harm()
+		}
+		return 0
+	}
+	slices.SortStableFunc(h.Totals, func(a, b Total) int {
+		return cmp.Or(cmp.Compare(rank(&b), rank(&a)), cmp.Compare(b.Harm(), a.Harm()))
+	})
 }
 
 // Index gives each commit's place by its hash.
