@@ -10,7 +10,8 @@ const EFFECT_STATUS = 159
 "Make Julia's own ways to files, processes and sockets end the worker. Reading a file cannot be told from writing it."
 function replace_effects()::Nothing
     for id in keys(Base.loaded_modules)
-        wraps_c = id.name in ("LibCURL", "LibGit2") || endswith(id.name, "_jll") && !isdir(joinpath(Sys.STDLIB, id.name))
+        is_binary = endswith(id.name, "_jll") && !isdir(joinpath(Sys.STDLIB, id.name))
+        wraps_c = is_binary || id.name in ("LibCURL", "LibGit2")
         wraps_c && throw(Problem("unavailable", "this system cannot watch $(id.name) for effects"))
     end
     files = Base.Filesystem
@@ -124,8 +125,8 @@ function try_call(replay::Replay, size::Int)::Reply
     mutates, printed = invokelatest(fingerprint, used) != unused, printed_bytes()
     best = invokelatest(best_sample, replay_case(replay, inputs, mutates))
     return Reply(
-        "size" => size == 0 ? extent_of(inputs) : size, "time" => best.time, "bytes" => best.bytes, "first" => first_call,
-        "answer" => result isa Union{Nothing,Missing,Bool} ? repr(result) : "",
+        "size" => size == 0 ? extent_of(inputs) : size, "time" => best.time, "bytes" => best.bytes,
+        "first" => first_call, "answer" => result isa Union{Nothing,Missing,Bool} ? repr(result) : "",
         "mutates" => mutates || invokelatest(fingerprint, inputs) != before, "prints" => printed_bytes() > printed,
     )
 end
