@@ -11,7 +11,9 @@ const EFFECT_STATUS = 159
 function replace_effects()::Nothing
     for id in keys(Base.loaded_modules)
         is_binary = endswith(id.name, "_jll") && !isdir(joinpath(Sys.STDLIB, id.name))
-        wraps_c = is_binary || id.name in ("LibCURL", "LibGit2")
+        # Julia 1.10 always has these loaded, so there they count only if the package names them.
+        is_used = !Base.in_sysimage(id) || Base.identify_package(SUBJECT.id, id.name) !== nothing
+        wraps_c = is_binary || id.name in ("Downloads", "LibCURL", "LibGit2") && is_used
         wraps_c && throw(Problem("unavailable", "this system cannot watch $(id.name) for effects"))
     end
     files = Base.Filesystem
