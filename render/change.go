@@ -23,12 +23,15 @@ func measuredShare(c *report.Change) string {
 	if c.Untraced > 0 && measured < all {
 		return share + " seen to be measured, with " + counted(c.Untraced, "workload") + " not traced."
 	}
+	if c.InDoubt() && measured < all {
+		return share + " seen to be measured."
+	}
 	return share + " measured."
 }
 
 // missedAll reports whether functions were edited, and no workload reaches any.
 func missedAll(c *report.Change) bool {
-	return c != nil && c.Untraced == 0 && len(c.Functions) > 0 && len(c.Unmeasured()) == len(c.Functions)
+	return c != nil && !c.InDoubt() && len(c.Functions) > 0 && len(c.Unmeasured()) == len(c.Functions)
 }
 
 // unmeasured lists nothing for a run that ended early.
@@ -40,7 +43,7 @@ func unmeasured(r *report.Report) []report.EditedFunction {
 }
 
 func unmeasuredTitle(c *report.Change) string {
-	if c != nil && c.Untraced > 0 {
+	if c.InDoubt() {
 		return "Edited, and not seen to be measured"
 	}
 	return "Edited and not measured"
@@ -77,7 +80,7 @@ func (s *screen) unmeasured(c *report.Change, all []report.EditedFunction) {
 func UnmeasuredMarks(r *report.Report) (marks []Mark) {
 	for _, f := range unmeasured(r) {
 		text := "No workload measures this edit to "
-		if r.Change.Untraced > 0 {
+		if r.Change.Untraced > 0 || f.Uncertain {
 			text = "No workload was seen to measure this edit to "
 		}
 		marks = append(marks, Mark{At: &f.Location, Text: inert(text + plainVoice.name(f.Name) + ".")})

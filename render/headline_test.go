@@ -160,6 +160,10 @@ func TestAPassSaysWhatItDidNotMeasure(t *testing.T) {
 			t.Errorf("%q lacks %q", text, want)
 		}
 	}
+	r.Change.Functions[0].Uncertain = true
+	if got := render.Headline(r); got != "Passed: no workload regressed. 0 of 1 edited function was seen to be measured." {
+		t.Errorf("with an uncertain function it says %q", got)
+	}
 	r.Change.Untraced = 2
 	want := "Passed: no workload regressed. 0 of 1 edited function was seen to be measured, with 2 workloads not traced."
 	if got := render.Headline(r); got != want {

@@ -12,7 +12,7 @@ import (
 const mostTries = 6
 
 // TimeBriefly has the hosts' scouts take the same brief turn at a workload, one after another, until their least
-// values agree. It gives those by target label, or nil if the workload failed, which is left to a round to confirm.
+// values agree twice running. It gives those by target label, or nil if the workload failed, which a round will confirm.
 func (m *Meter) TimeBriefly(
 	ctx context.Context, hosts []*Host, scouts []Worker, id string, seed uint32,
 ) (map[string]map[report.Metric]float64, error) {
@@ -26,9 +26,9 @@ func (m *Meter) TimeBriefly(
 	if j.task.MaxSamples > 0 {
 		turn.Samples, turn.Unmeasured = 1, 0
 	}
-	least, agreed := map[string]reading{}, false
+	least, agreements := map[string]reading{}, 0
 	// A slow workload is steady, and repeating it would cost as much as measuring it.
-	for i := 0; !agreed && (i < 2 || i < mostTries && j.wall < longTime); i++ {
+	for i := 0; agreements == 1 || agreements == 0 && (i < 2 || i < mostTries && j.wall < longTime); i++ {
 		for n, host := range hosts {
 			timing, err := m.take(ctx, step{host, id}, scouts[n], turn)
 			if problem, err := report.AsProblem(err, report.StepRun); problem != nil || err != nil {
@@ -43,9 +43,11 @@ func (m *Meter) TimeBriefly(
 			}
 			least[host.Label()] = now
 		}
-		agreed = true
+		agreements++
 		for _, host := range hosts[1:] {
-			agreed = agreed && policy.TimingsAgree(least[hosts[0].Label()], least[host.Label()])
+			if !policy.TimingsAgree(least[hosts[0].Label()], least[host.Label()]) {
+				agreements = 0
+			}
 		}
 	}
 	return least, nil

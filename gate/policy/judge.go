@@ -34,6 +34,7 @@ func Judge(r *report.Report) []Need {
 		}
 		r.Comparisons[i] = row.Comparison
 	}
+	assessChange(r)
 	setVerdicts(r)
 	return needs(rows, strength)
 }

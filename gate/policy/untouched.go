@@ -54,10 +54,33 @@ func (s subject) settleUntouched(r *row, baselines []string) {
 	}
 }
 
+// assessChange counts only the workloads that got a round, since the budget may end before one that was scouted does.
+func assessChange(r *report.Report) {
+	if r.Change == nil {
+		return
+	}
+	measured, loadMeasured := map[string]bool{}, false
+	for i := range r.Workloads {
+		measured[r.Workloads[i].ID] = len(r.Workloads[i].Rounds) > 0
+	}
+	for i := range r.Comparisons {
+		c := &r.Comparisons[i]
+		// A workload that comes with the change has nothing to be compared with.
+		measured[c.WorkloadID] = measured[c.WorkloadID] || c.Status == report.StatusAdded
+		loadMeasured = loadMeasured || c.Metric == report.MetricLoadTime && c.CandidateValue != nil
+	}
+	// Copies of a report share their change.
+	r.Change = new(*r.Change)
+	r.Change.Functions = slices.Clone(r.Change.Functions)
+	for i := range r.Change.Functions {
+		r.Change.Functions[i].Assess(func(id string) bool { return measured[id] }, loadMeasured)
+	}
+}
+
 // unmeasuredReason says why the edits that were not measured fail the run, and is empty if they do not.
 func unmeasuredReason(r *report.Report) string {
+	missed := len(slices.DeleteFunc(r.Change.Unmeasured(), func(f report.EditedFunction) bool { return f.Uncertain }))
 	// For a shard, the merged run decides this.
-	missed := len(r.Change.Unmeasured())
 	if !r.Policy.RequireMeasured || missed == 0 || r.Run.Shard != nil {
 		return ""
 	}
@@ -77,10 +100,23 @@ func mergeChanges(shards []*report.Report) *report.Change {
 		}
 		whole.Untraced += shard.Change.Untraced
 		for i, f := range whole.Functions {
-			if i < len(shard.Change.Functions) && shard.Change.Functions[i].Name == f.Name && !f.Measured {
-				whole.Functions[i] = shard.Change.Functions[i]
+			if i < len(shard.Change.Functions) && shard.Change.Functions[i].Name == f.Name {
+				whole.Functions[i] = mergeFunctions(f, shard.Change.Functions[i])
 			}
 		}
 	}
 	return whole
+}
+
+func mergeFunctions(f, other report.EditedFunction) report.EditedFunction {
+	if !f.Measured {
+		f, other = other, f
+	}
+	f.Methods = slices.Clone(f.Methods)
+	for i := range min(len(f.Methods), len(other.Methods)) {
+		m, more := &f.Methods[i], other.Methods[i]
+		m.Workloads = slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.Workloads, more.Workloads))))
+		m.Possible, m.Loading = m.Possible || more.Possible, m.Loading || more.Loading
+	}
+	return f
 }

@@ -78,3 +78,30 @@ func TestAnEditThatNoShardMeasuresFailsWhenThatIsRequired(t *testing.T) {
 		}
 	}
 }
+
+func TestWhichEditsCountAsMeasured(t *testing.T) {
+	type methods = []report.EditedMethod
+	for name, c := range map[string]struct {
+		methods                  methods
+		loads, measured, rejects bool
+	}{
+		"timed":            {methods: methods{{Workloads: []string{"w", "timed"}}}, measured: true},
+		"only scouted":     {methods: methods{{Workloads: []string{"w"}}}, rejects: true},
+		"possible":         {methods: methods{{Possible: true}}},
+		"possible and not": {methods: methods{{Possible: true}, {}}, rejects: true},
+		"loading":          {methods: methods{{Loading: true}}, loads: true},
+		"load not timed":   {methods: methods{{Loading: true}}, rejects: true},
+	} {
+		r := oneRun(true, costs{100, 0, 0})
+		r.Workloads = append(r.Workloads, measured("timed", map[string]costs{"old": {100, 0, 0}, "new": {100, 0, 0}}))
+		r.Policy.RequireMeasured = true
+		r.Change = &report.Change{Functions: []report.EditedFunction{{Name: "f", Measured: true, Methods: c.methods}}}
+		if Judge(r); c.loads {
+			r.Comparisons = append(r.Comparisons, report.Comparison{Metric: report.MetricLoadTime, CandidateValue: new(1.0)})
+			assessChange(r)
+		}
+		if f := r.Change.Functions[0]; f.Measured != c.measured || (unmeasuredReason(r) != "") != c.rejects {
+			t.Errorf("%s: got %+v and the reason %q", name, f, unmeasuredReason(r))
+		}
+	}
+}

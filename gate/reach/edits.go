@@ -17,6 +17,8 @@ type placed struct {
 	file string
 	// after counts the statements before it that run code, which may see it or not.
 	after int
+	// paired is true once its counterpart in the other tree is found.
+	paired bool
 }
 
 // Compare lists what differs between two trees, in the order of the files.
@@ -28,18 +30,21 @@ func Compare(before, after *Tree) []Edit {
 		old, existed := before.digests[name]
 		now, exists := after.digests[name]
 		file := Edit{Kind: KindFile, Action: Edited, Location: report.Location{File: name}, Wide: true}
-		switch {
-		case old == now || (!existed || before.aside(name)) && (!exists || after.aside(name)):
+		if old == now || (!existed || before.aside(name)) && (!exists || after.aside(name)) {
 			continue
-		case (!existed || before.isSource(name)) && (!exists || after.isSource(name)):
+		}
+		isSource := (!existed || before.isSource(name)) && (!exists || after.isSource(name))
+		if isSource {
 			was, is = append(was, before.definitions(name)...), append(is, after.definitions(name)...)
-			if existed && exists {
-				continue
-			}
-			// Code may include every file of a folder, or only ask whether one is there.
-			fallthrough
-		case !existed || !exists:
-			file.Action = map[bool]Action{true: Added, false: Removed}[exists]
+		}
+		// A source file that comes or goes is an edit too: code may include a whole folder, or ask what is there.
+		switch {
+		case !existed:
+			file.Action = Added
+		case !exists:
+			file.Action = Removed
+		case isSource:
+			continue
 		case isProject(name) && withoutVersion(before.texts[name]) == withoutVersion(after.texts[name]):
 			file.Kind, file.Names = KindVersion, versionNames
 			file.Wide = after.anyDefinition(func(d *definition) bool { return strings.Contains(d.Text, "Project.toml") })
@@ -53,7 +58,10 @@ func Compare(before, after *Tree) []Edit {
 	return edits
 }
 
-var versionLine = regexp.MustCompile(`(?m)^version\s*=.*$`)
+var (
+	versionLine = regexp.MustCompile(`(?m)^version\s*=.*$`)
+	nameLine    = regexp.MustCompile(`(?m)^name\s*=\s*"(.*?)"`)
+)
 
 func withoutVersion(project string) string {
 	head, tables, _ := strings.Cut("\n"+project, "\n[")
@@ -99,7 +107,7 @@ func (t *Tree) definitions(file string) (all []placed) {
 	}
 	statements := 0
 	for _, d := range t.outlines[file].Definitions {
-		all = append(all, placed{d, file, statements})
+		all = append(all, placed{definition: d, file: file, after: statements})
 		if d.runs() {
 			statements++
 		}
@@ -111,11 +119,21 @@ func (t *Tree) definitions(file string) (all []placed) {
 type judge struct {
 	// imported holds the names in import statements, and macros those that the trees define.
 	imported, macros map[string]bool
+	// packages holds the names in the trees' projects.
+	packages map[string]bool
 }
 
 func newJudge(trees ...*Tree) judge {
-	j := judge{map[string]bool{}, map[string]bool{}}
+	j := judge{map[string]bool{}, map[string]bool{}, map[string]bool{}}
 	for _, t := range trees {
+		for file, text := range t.texts {
+			if !isProject(file) {
+				continue
+			}
+			if found := nameLine.FindStringSubmatch(text); found != nil {
+				j.packages[found[1]] = true
+			}
+		}
 		for _, parsed := range t.outlines {
 			for _, d := range parsed.Definitions {
 				if d.Kind == KindMacro {
@@ -133,10 +151,36 @@ func newJudge(trees ...*Tree) judge {
 // plainFunction matches a name that is neither an operator's nor, by custom, a type's.
 var plainFunction = regexp.MustCompile(`^[\p{Ll}_][\pL\pN\pM_!′]*$`)
 
+// innerMethod matches the start of a method in a definition's text, and its name if that is written out.
+var innerMethod = regexp.MustCompile(`\((?:function|=) (?:\(where |\(:: )*\(call (?:\(curly |\(\. \S+ :)?([^( ]*)`)
+
+// function names what a definition gives a method to, and is empty if there is none.
+func (d *definition) function() string {
+	if d.Kind == KindMethod {
+		return cmp.Or(d.Name, "(unnamed)")
+	}
+	if found := innerMethod.FindStringSubmatch(d.Text); found != nil && d.Kind != KindMacro {
+		return cmp.Or(found[1], "(unnamed)")
+	}
+	return ""
+}
+
+// constructors is a type's text from its first inner method on.
+func (d *definition) constructors() string {
+	if at := innerMethod.FindStringIndex(d.Text); at != nil {
+		return d.Text[at[0]:]
+	}
+	return ""
+}
+
 func (j judge) edit(p placed, action Action) Edit {
 	e := Edit{
 		Kind: p.Kind, Action: action, Name: p.Name, Location: report.Location{File: p.file, Line: p.Line},
-		EndLine: p.EndLine, Wide: p.runs(), identity: p.identity(p.file),
+		EndLine: p.EndLine, Wide: p.runs(), identity: p.identity(p.file), function: p.function(), scope: p.Scope,
+	}
+	// A package's module is written only in its main file, though the files that it includes stand in it too.
+	if outermost, rest, _ := strings.Cut(p.Scope, " "); j.packages[outermost] {
+		e.scope = rest
 	}
 	switch p.Kind {
 	case KindExport, KindPrecompile:
@@ -177,10 +221,10 @@ func (j judge) match(was, is []placed) (edits []Edit) {
 			}
 			old := &was[waiting[k][0]]
 			paired(*old, now)
-			waiting[k], old.file = waiting[k][1:], ""
+			waiting[k], old.paired = waiting[k][1:], true
 			return true
 		})
-		was = slices.DeleteFunc(was, func(p placed) bool { return p.file == "" })
+		was = slices.DeleteFunc(was, func(p placed) bool { return p.paired })
 	}
 	edits = j.reordered(was, is)
 	pair(func(p placed) key { return key{p.Kind, p.file, p.Scope, p.Text, p.after} }, func(_, _ placed) {})
@@ -197,6 +241,9 @@ func (j judge) match(was, is []placed) (edits []Edit) {
 			e = j.edit(now, Moved)
 		}
 		e.Action, e.Wide = Edited, e.Wide || j.edit(old, Edited).Wide
+		if now.Kind == KindType && old.constructors() == now.constructors() {
+			e.function = ""
+		}
 		edits = append(edits, e)
 	})
 	for _, p := range is {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
 // In a text, «a¦b» is a before the change and b after it.
@@ -61,6 +63,10 @@ func TestCompare(t *testing.T) {
 			files{"README.md": "«1¦2»", "test/a": "«1¦2»", "src/a.jl": `f() = read("README.md"), read("../test/a")`},
 			"edited file README.md!, edited file test/a!",
 		},
+		"beside a suite": {
+			files{"test/perf/a.jl": `read("../data/a")`, "test/data/a": "«1¦2»", "test/b.jl": "«1¦2»"},
+			"edited file test/data/a!",
+		},
 		"template":   {files{"src/a.jl": `f() = read("b.jl")`, "src/b.jl": "g() = 1 # «a¦b»"}, "edited file src/b.jl!"},
 		"version":    {files{"Project.toml": "version = '«1¦2»'\n[deps]\n"}, "edited version Project.toml"},
 		"dependency": {files{"Project.toml": "[compat]\nversion = '«1¦2»'\n"}, "edited file Project.toml!"},
@@ -75,7 +81,7 @@ func TestCompare(t *testing.T) {
 				}
 			}
 			var err error
-			trees[i], err = parser.Read(t.Context(), root)
+			trees[i], err = parser.Read(t.Context(), root, "test/perf")
 			check(t, err)
 		}
 		var got []string
@@ -89,5 +95,32 @@ func TestCompare(t *testing.T) {
 		if got := strings.Join(got, ", "); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
+	}
+
+	const edited = `struct Inner; Inner() = («1¦2»; new()); end
+struct Field; x::«Int¦Int8»; Field() = new(1); end
+let n = 1; global closed(x::T) where {T} = «1¦2»; end
+for name in (:a, :b); @eval $name() = «1¦2»; end
+const N = «1¦2»
+module A; parse() = «1¦2»; end
+module B; parse() = «1¦2»; end
+split(::Int) = «1¦2»`
+	var trees [2]*Tree
+	for i := range trees {
+		var err error
+		trees[i], err = parser.Read(t.Context(), fstest.MapFS{
+			"Project.toml": {Data: []byte(`name = "Demo"`)},
+			"src/Demo.jl":  {Data: []byte(side(source(edited)["src/Demo.jl"], i))},
+			"src/more.jl":  {Data: []byte(side("split(::Char) = «1¦2»", i))},
+		})
+		check(t, err)
+	}
+	edits := Compare(trees[0], trees[1])
+	var names []string
+	for _, f := range EditedFunctions(edits, make([]report.EditedMethod, len(edits))) {
+		names = append(names, f.Name)
+	}
+	if got := strings.Join(names, " "); got != "Inner closed (unnamed) parse parse split" {
+		t.Errorf("the edited functions are %s", got)
 	}
 }

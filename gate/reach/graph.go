@@ -18,6 +18,8 @@ type node struct {
 	// Key is that of the global, or of the type or function. A function's methods share it.
 	Key      string
 	Mentions []string
+	// Supertypes are the keys of the user's abstract types above a type.
+	Supertypes []string
 
 	// The rest is for methods.
 	Name, File string
@@ -31,6 +33,9 @@ type node struct {
 	live, loaded bool
 	// at is nil outside the checkout.
 	at *report.Location
+	// unit is the package or extension with which it is precompiled, and is empty outside the checkout's packages.
+	unit        string
+	inExtension bool
 	// identities are those of the definitions that it stands in, or else its names.
 	identities []string
 }
@@ -159,6 +164,7 @@ func (g *Graph) update(ctx context.Context) error {
 	for _, n := range reply.Methods {
 		if n.at = g.env.Locate(n.File, n.Line); n.at != nil {
 			n.identities = g.tree.methodsAt(*n.at)
+			n.unit, n.inExtension = g.tree.unitOf(n.at.File)
 		}
 		if n.identities == nil {
 			n.identities = []string{n.Name, nameOf(n.Key)}

@@ -51,7 +51,7 @@ var links = []string{
 	`F_pick() = «1¦2»; macro F_m(x) :($(esc(x)) + $(F_pick())) end; F(x) = @F_m G(x)`,
 	`macro F_m(x) :($(esc(x)) + «1¦2») end; F(x) = @F_m G(x)`,
 	`for name in (:F,); @eval $name(x) = G(x) + «1¦2»; end`,
-	`F_1(x) = G(x) + «1¦2»; F(x) = getfield(@__MODULE__, Symbol("F_", 1))(x)`,
+	`F_1(x) = G(x) + «1¦2»; F_2(x) = «1¦2»; F(x) = getfield(@__MODULE__, Symbol("F_", 1 + (x > 50)))(x)`,
 	`F_1(x) = G(x) + «1¦2»; F(x) = Core.eval(@__MODULE__, Meta.parse("F_1($x)"))`,
 	`F_c(x::Int)::Int = G(x) + «1¦2»; F(x) = ccall(@cfunction(F_c, Int, (Int,)), Int, (Int,), x)`,
 	`F(x) = fetch(@async G(x) + «1¦2»)`,

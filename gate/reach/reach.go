@@ -26,6 +26,8 @@ type Reach struct {
 	LoadingNames []string `json:"loading_names,omitempty"`
 	// Measured holds the first lines of the methods that Julia compiled for its timed part.
 	Measured []report.Location `json:"measured,omitempty"`
+	// Possible also holds the precompiled methods that its timed part may run through other packages' code.
+	Possible []report.Location `json:"possible,omitempty"`
 }
 
 // Touched says why the edits may alter what the workload runs, and is empty if they cannot.
@@ -60,10 +62,20 @@ func (r *Reach) mentions(name string) bool { return has(r.Names, name) || has(r.
 
 // Measures reports whether the workload's timed part reaches the method that an edit wrote.
 // It must be asked of the reach on the later side.
-func (r *Reach) Measures(e Edit) bool {
-	return slices.ContainsFunc(r.Measured, func(at report.Location) bool {
-		return at.File == e.File && e.Line <= at.Line && at.Line <= e.EndLine
-	})
+func (r *Reach) Measures(e Edit) bool { return slices.ContainsFunc(r.Measured, e.holds) }
+
+// Cover adds what the reach of one workload, on the later side, says of the method that an edit wrote.
+func (r *Reach) Cover(method *report.EditedMethod, e Edit, id string) {
+	if r.Measures(e) {
+		method.Workloads = append(method.Workloads, id)
+	} else if slices.ContainsFunc(r.Possible, e.holds) {
+		method.Possible = true
+	}
+	method.Loading = method.Loading || e.isAmong(r.Loading) || e.Kind != KindMethod && has(r.Loading, e.function)
+}
+
+func (e Edit) holds(at report.Location) bool {
+	return at.File == e.File && e.Line <= at.Line && at.Line <= e.EndLine
 }
 
 func has(sorted []string, name string) bool {
@@ -121,6 +133,8 @@ type Edit struct {
 
 	// identity is that of a method's definition.
 	identity string
+	// function names that of the method, or of the first one inside a type or a statement. scope is where that stands.
+	function, scope string
 }
 
 func (e Edit) isAmong(methods []string) bool {
@@ -143,19 +157,24 @@ func (e Edit) String() string {
 	}
 }
 
-// EditedFunctions groups the methods that were edited or added. measured says which of the edits a workload measures.
-func EditedFunctions(edits []Edit, measured []bool) []report.EditedFunction {
-	functions, places := []report.EditedFunction{}, map[string]int{}
+// EditedFunctions groups the methods that were edited or added. methods says how each of the edits is covered.
+func EditedFunctions(edits []Edit, methods []report.EditedMethod) []report.EditedFunction {
+	functions, places := []report.EditedFunction{}, map[[2]string]int{}
 	for i, e := range edits {
-		if e.Kind != KindMethod || e.Action != Edited && e.Action != Added {
+		if e.function == "" || e.Action != Edited && e.Action != Added {
 			continue
 		}
-		f := report.EditedFunction{Name: e.Name, Location: e.Location, Measured: measured[i]}
-		if at, known := places[e.Name]; !known {
-			places[e.Name], functions = len(functions), append(functions, f)
-		} else if functions[at].Measured && !f.Measured {
-			functions[at] = f
+		key := [2]string{e.scope, e.function}
+		if _, known := places[key]; !known {
+			places[key], functions = len(functions), append(functions, report.EditedFunction{Name: e.function})
 		}
+		f, method := &functions[places[key]], methods[i]
+		method.Location = e.Location
+		f.Methods = append(f.Methods, method)
+	}
+	for i := range functions {
+		// Until the run is judged, every workload is expected to be measured.
+		functions[i].Assess(func(string) bool { return true }, true)
 	}
 	return functions
 }

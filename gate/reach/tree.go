@@ -177,7 +177,11 @@ func (t *Tree) aside(name string) bool {
 // findNeeded looks in the parsed code for the names of the files that are set aside, and of their folders.
 func (t *Tree) findNeeded() {
 	var code strings.Builder
+	holdsCode := map[string]bool{}
 	for name, parsed := range t.outlines {
+		if at := asideFolder.FindStringSubmatchIndex(name); at != nil {
+			holdsCode[name[:at[5]]] = true
+		}
 		if parsed.Broken {
 			code.WriteString(t.texts[name])
 		}
@@ -207,10 +211,18 @@ func (t *Tree) findNeeded() {
 		switch at := asideFolder.FindStringSubmatchIndex(name); {
 		case at != nil && mentions(name[at[4]:at[5]]):
 			t.needed = append(t.needed, name[:at[5]])
+		case at != nil && holdsCode[name[:at[5]]] && mentions(firstPart(name[at[1]:])):
+			// Code in the same folder need not name that folder.
+			t.needed = append(t.needed, name[:at[1]]+firstPart(name[at[1]:]))
 		case at == nil && (lists || mentions(strings.TrimSuffix(path.Base(name), ".md"))):
 			t.needed = append(t.needed, name)
 		}
 	}
+}
+
+func firstPart(name string) string {
+	first, _, _ := strings.Cut(name, "/")
+	return first
 }
 
 var pathEntry = regexp.MustCompile(`\bpath\s*=\s*"[^"]*"`)

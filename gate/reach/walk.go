@@ -1,23 +1,23 @@
 package reach
 
 // A workload reaches whatever its code mentions, at any remove, whether or not that ran: a branch that the
-// scout did not take counts too. Only code that is found by reflection must be live to count.
+// scout did not take counts too. Code that finds other code by reflection reaches all of it.
 
 import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
 )
 
 var (
-	// reflective functions find code by other means than a mention.
+	// reflective functions find code by other means than a mention. The worker's ANYTHING, in graph.jl, is eval.
 	reflective = []string{
 		"eval", "@eval", "include", "include_string", "evalfile", "names", "methods", "subtypes", "deserialize",
 	}
-	// accessors are reflective in a statement. In a method the worker knows how they are used.
+	// accessors are reflective in a statement. In a method the worker knows how they are
+	// used, and has them as ACCESSORS in graph.jl.
 	accessors = []string{"getfield", "getproperty", "getglobal"}
 	// escaping functions start or use other processes, whose code no worker sees.
 	escaping = []string{
@@ -27,6 +27,7 @@ var (
 )
 
 // aGroup is the mention of a group of benchmarks, from which a workload could run any of them.
+// It is A_GROUP in graph.jl.
 const aGroup = "BenchmarkGroup BenchmarkTools"
 
 // walk is the part of a graph that some roots lead to.
@@ -45,8 +46,6 @@ func (g *Graph) newWalk(admits func(*node) bool) *walk {
 }
 
 func anyMethod(*node) bool { return true }
-
-func isLive(n *node) bool { return n.live }
 
 func isLoaded(n *node) bool { return n.loaded }
 
@@ -78,9 +77,20 @@ func (w *walk) enter(nodes ...*node) {
 	}
 }
 
-// close adds the foreign methods whose types have all been met by a walk, which may be this one.
-func (w *walk) close(types *walk) {
-	unmet := func(key string) bool { return !types.mentions[key] && !types.mentions[nameOf(key)] }
+// names reports whether the walk has met a key.
+func (w *walk) names(key string) bool { return w.mentions[key] || w.mentions[nameOf(key)] }
+
+// allows reports whether the walk has met a type or one above it. Code that is compiled
+// for an abstract type depends on the methods of all its subtypes, even those that it never gets.
+func (w *walk) allows(key string) bool {
+	return w.names(key) || slices.ContainsFunc(w.graph.named[key], func(n *node) bool {
+		return slices.ContainsFunc(n.Supertypes, w.names)
+	})
+}
+
+// close adds the foreign methods whose types are all met.
+func (w *walk) close(met func(key string) bool) {
+	unmet := func(key string) bool { return !met(key) }
 	for count := -1; count != len(w.nodes); {
 		count = len(w.nodes)
 		for _, n := range w.graph.foreign {
@@ -91,17 +101,11 @@ func (w *walk) close(types *walk) {
 	}
 }
 
-// widen makes a walk that reflects reach every method that qualifies.
-func (w *walk) widen(qualifies func(*node) bool) {
-	if w.close(w); !w.reflects {
-		return
+// widen adds the foreign methods and, if the walk reflects, every method that it admits.
+func (w *walk) widen() {
+	if w.close(w.allows); w.reflects {
+		w.enter(w.graph.methods...)
 	}
-	for _, n := range w.graph.methods {
-		if qualifies(n) {
-			w.enter(n)
-		}
-	}
-	w.close(w)
 }
 
 // follow finds all that a workload and its set-up reach.
@@ -110,9 +114,9 @@ func (g *Graph) follow(r *roots) *walk {
 	w.mention(r.Timed...)
 	w.mention(r.Others...)
 	w.enter(g.common...)
-	w.close(w)
+	w.close(w.allows)
 	w.reflects = w.reflects || w.mentions[aGroup]
-	w.widen(isLive)
+	w.widen()
 	return w
 }
 
@@ -135,34 +139,6 @@ func (w *walk) reach() Reach {
 	return r
 }
 
-// loadingReach holds every method that was live once the suite had loaded, since any
-// of them may have filled a global or made an input, less those that were only precompiled.
-func (g *Graph) loadingReach() Reach {
-	ran, compiled := g.newWalk(isLoaded), g.newWalk(isLoaded)
-	for _, parsed := range g.tree.outlines {
-		for _, d := range parsed.Definitions {
-			switch d.Kind {
-			case KindPrecompile:
-				compiled.mention(d.Uses...)
-			case KindExport, KindImport:
-			default:
-				ran.mention(d.Uses...)
-			}
-		}
-	}
-	named := func(name string) bool { return ran.mentions[name] && name != "include" }
-	ran.reflects = ran.reflects || slices.ContainsFunc(slices.Concat(reflective, accessors), named)
-	ran.escapes = ran.escapes || slices.ContainsFunc(escaping, named)
-	for _, n := range g.methods {
-		// The methods that Julia gives every module to include its files lead only to the statements above.
-		if n.loaded && !compiled.nodes[n] && n.Name != "include" || strings.HasPrefix(n.Name, "@") {
-			ran.enter(n)
-		}
-	}
-	ran.widen(isLoaded)
-	return ran.reach()
-}
-
 // Reach is that of a workload. Until it has run and [Graph.Finish] has followed, it is only a first guess.
 func (g *Graph) Reach(id string) *Reach {
 	roots := g.roots[id]
@@ -178,23 +154,30 @@ func (g *Graph) Reach(id string) *Reach {
 	case g.loading.Unknown != "":
 		r.Unknown = "loading may start another process"
 	}
-	timed := g.newWalk(nil)
-	// A foreign method that was compiled before any workload ran counts only where it is called by name.
-	timed.admits = func(n *node) bool {
-		return n.live && (!n.Foreign || !n.loaded || timed.mentions[n.Key] || timed.mentions[nameOf(n.Key)])
+	setUp := g.newWalk(anyMethod)
+	setUp.mention(roots.Others...)
+	// Other packages' code may call a foreign method that the timed part does not name. Julia's having compiled it
+	// is a sign of that, unless the set-up names it. If it was compiled before any workload ran, there is no telling.
+	r.Measured = g.timed(roots, all, func(n *node) bool { return !setUp.names(n.Key) && !n.loaded })
+	r.Possible = g.timed(roots, all, func(n *node) bool { return !setUp.names(n.Key) })
+	return &r
+}
+
+// timed lists the live methods of a workload's timed part. unnamed chooses among the foreign ones that it does not name.
+func (g *Graph) timed(roots *roots, all *walk, unnamed func(*node) bool) (places []report.Location) {
+	w := g.newWalk(nil)
+	w.admits = func(n *node) bool { return n.live && (!n.Foreign || w.names(n.Key) || unnamed(n)) }
+	w.mention(roots.Timed...)
+	if w.close(all.names); w.reflects {
+		w.enter(roots.inferred...)
 	}
-	timed.mention(roots.Timed...)
-	if timed.close(all); timed.reflects {
-		timed.enter(roots.inferred...)
-	}
-	for n := range timed.nodes {
+	for n := range w.nodes {
 		if n.at != nil {
-			r.Measured = append(r.Measured, *n.at)
+			places = append(places, *n.at)
 		}
 	}
-	slices.SortFunc(r.Measured, func(a, b report.Location) int {
+	slices.SortFunc(places, func(a, b report.Location) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
-	r.Measured = slices.Compact(r.Measured)
-	return &r
+	return slices.Compact(places)
 }

@@ -40,8 +40,46 @@ type EditedFunction struct {
 	Name string `json:"name"`
 	// Location is that of its first edited method that was not measured, or else of its first.
 	Location Location `json:"location"`
-	// Measured is true when each edited method is reached by the timed part of a workload.
+	// Measured is true when each edited method is reached by the timed part of a workload that was measured.
 	Measured bool `json:"measured"`
+	// Uncertain is true when it was not seen to be measured, though each of its edited methods may have been.
+	Uncertain bool `json:"uncertain,omitempty"`
+	// Methods are the evidence for the fields above.
+	Methods []EditedMethod `json:"methods,omitempty"`
+}
+
+// EditedMethod is a method that was edited or added, or a type or statement with methods inside.
+type EditedMethod struct {
+	Location Location `json:"location"`
+	// Workloads are the IDs of those whose timed part reaches it.
+	Workloads []string `json:"workloads,omitempty"`
+	// Possible is true when a timed part may run it through another package's code, which leaves no trace.
+	Possible bool `json:"possible,omitempty"`
+	// Loading is true when it may run while the package precompiles or loads.
+	Loading bool `json:"loading,omitempty"`
+}
+
+// Assess fills in the function's other fields from its methods, if it lists them.
+// measured says whether a workload was, and loadMeasured whether the time to load was.
+func (f *EditedFunction) Assess(measured func(id string) bool, loadMeasured bool) {
+	if len(f.Methods) == 0 {
+		return
+	}
+	f.Location, f.Measured, f.Uncertain = f.Methods[0].Location, true, false
+	for _, m := range f.Methods {
+		if slices.ContainsFunc(m.Workloads, measured) {
+			continue
+		}
+		uncertain := m.Possible || m.Loading && loadMeasured
+		if f.Measured || f.Uncertain && !uncertain {
+			f.Location, f.Measured, f.Uncertain = m.Location, false, uncertain
+		}
+	}
+}
+
+// InDoubt reports whether a function that is listed as unmeasured may have been measured. The change may be nil.
+func (c *Change) InDoubt() bool {
+	return c != nil && (c.Untraced > 0 || slices.ContainsFunc(c.Functions, func(f EditedFunction) bool { return f.Uncertain }))
 }
 
 // Unmeasured lists the edited functions that no workload is known to reach. The change may be nil.

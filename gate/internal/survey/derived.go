@@ -101,7 +101,13 @@ func (p *Plan) deriveWorkloads(ctx context.Context) (added int, err error) {
 	}
 	p.meter.Record(byID(p.Workloads))
 	for i, edit := range p.Edits {
-		p.measured[i] = p.measured[i] || result.Measures(edit)
+		if !result.Measures(edit) {
+			continue
+		}
+		// The result does not say which of its workloads that is.
+		for _, task := range result.Tasks[lead.Target.Label] {
+			p.measured[i].Workloads = append(p.measured[i].Workloads, task.Workload.ID)
+		}
 	}
 	p.describeChange()
 	return len(result.Tasks[lead.Target.Label]), err
@@ -153,7 +159,7 @@ func (p *Plan) gaps() (goals []derive.Goal) {
 	at := slices.IndexFunc(sites, func(s worker.Site) bool { return s.Target.Label == sides.baseline })
 	for i, edit := range p.Edits {
 		// What has no lines that run, such as a constant, is covered by any workload that depends on it.
-		covered := p.measured[i]
+		covered := len(p.measured[i].Workloads) > 0
 		for id := range p.tracers {
 			runs := edit.Kind == reach.KindMethod && edit.Action != reach.Removed
 			covered = covered || !runs && p.Reach(id).Touched(p.Edits[i:i+1]) != ""

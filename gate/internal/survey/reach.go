@@ -235,7 +235,7 @@ func (p *Plan) timeBriefly(ctx context.Context, t *tracing, id string, found *re
 func (p *Plan) noteEdits(t *tracing) {
 	sides := p.headline()
 	if edits, known := t.edits[sides]; known && p.measured == nil {
-		p.Edits, p.measured = edits, make([]bool, len(edits))
+		p.Edits, p.measured = edits, make([]report.EditedMethod, len(edits))
 	}
 }
 
@@ -245,7 +245,7 @@ func (p *Plan) noteMeasured(id string, lead *scout, r *reach.Reach) {
 	}
 	p.tracers[id] = lead
 	for i, e := range p.Edits {
-		p.measured[i] = p.measured[i] || r.Measures(e)
+		r.Cover(&p.measured[i], e, id)
 	}
 }
 

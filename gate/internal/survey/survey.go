@@ -48,8 +48,8 @@ type Plan struct {
 	// reaches and tracers give, by workload ID, what the change touches and the leading scout that traced it.
 	reaches map[string]*report.Reach
 	tracers map[string]*scout
-	// measured marks the Edits that a workload measures.
-	measured []bool
+	// measured says which workloads measure each of the Edits.
+	measured []report.EditedMethod
 	// selected counts the declared workloads that are, and selectionWaits is true when derived ones may be too.
 	selected       int
 	selectionWaits bool

@@ -5,10 +5,10 @@
 
 const Mentions = Set{String}
 
-"Stands for code or data that may lead anywhere."
+"Stands for code or data that may lead anywhere, since `eval` is among the `reflective` names of reach/walk.go."
 const ANYTHING = "eval Core"
 
-"Stands for a group of benchmarks, which is too large to look into."
+"Stands for a group of benchmarks, which is too large to look into. It is `aGroup` in reach/walk.go."
 const A_GROUP = "BenchmarkGroup BenchmarkTools"
 
 "The objects that one value may hold before it counts as holding anything."
@@ -123,7 +123,7 @@ function value_mentions!(found::Mentions, @nospecialize(value))::Mentions
     return push!(found, ANYTHING)
 end
 
-"Functions that find a global by a name which may be computed."
+"Functions that find a global by a name which may be computed. They are `accessors` in reach/walk.go."
 const ACCESSORS = (:getfield, :getproperty, :getglobal)
 
 "The module or accessor that a part of lowered code refers to, or `nothing`."
@@ -212,7 +212,12 @@ function describe_node(type::Core.TypeName)::Reply
     body = Base.unwrap_unionall(type.wrapper)::DataType
     fields = isabstracttype(body) ? nothing : Base.datatype_fieldtypes(body)
     found = value_mentions!(Mentions(), Any[body.super, fields])
-    return Reply("key" => mention(type), "mentions" => listed(found))
+    supertypes, above = Any[], body.super
+    while above !== Any
+        is_users(above.name.module) && push!(supertypes, mention(above.name))
+        above = above.super
+    end
+    return Reply("key" => mention(type), "mentions" => listed(found), "supertypes" => supertypes)
 end
 
 function describe_node((name, scope)::Tuple{Symbol,Module})::Reply
