@@ -12,7 +12,7 @@ import (
 const mostTries = 6
 
 // TimeBriefly has the hosts' scouts take the same brief turn at a workload, one after another, until their least
-// values agree twice running. It gives those by target label, or nil if the workload failed, which a round will confirm.
+// values agree twice running. It gives those by target label, or nil if the workload failed, for a round to confirm.
 func (m *Meter) TimeBriefly(
 	ctx context.Context, hosts []*Host, scouts []Worker, id string, seed uint32,
 ) (map[string]map[report.Metric]float64, error) {

@@ -163,7 +163,7 @@ func (g *Graph) Reach(id string) *Reach {
 	return &r
 }
 
-// timed lists the live methods of a workload's timed part. unnamed chooses among the foreign ones that it does not name.
+// timed lists the live methods of a workload's timed part. unnamed picks among the foreign ones that it does not name.
 func (g *Graph) timed(roots *roots, all *walk, unnamed func(*node) bool) (places []report.Location) {
 	w := g.newWalk(nil)
 	w.admits = func(n *node) bool { return n.live && (!n.Foreign || w.names(n.Key) || unnamed(n)) }

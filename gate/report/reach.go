@@ -79,7 +79,8 @@ func (f *EditedFunction) Assess(measured func(id string) bool, loadMeasured bool
 
 // InDoubt reports whether a function that is listed as unmeasured may have been measured. The change may be nil.
 func (c *Change) InDoubt() bool {
-	return c != nil && (c.Untraced > 0 || slices.ContainsFunc(c.Functions, func(f EditedFunction) bool { return f.Uncertain }))
+	uncertain := func(f EditedFunction) bool { return f.Uncertain }
+	return c != nil && (c.Untraced > 0 || slices.ContainsFunc(c.Functions, uncertain))
 }
 
 // Unmeasured lists the edited functions that no workload is known to reach. The change may be nil.

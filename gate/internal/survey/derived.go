@@ -106,7 +106,7 @@ func (p *Plan) deriveWorkloads(ctx context.Context) (added int, err error) {
 		}
 		// The result does not say which of its workloads that is.
 		for _, task := range result.Tasks[lead.Target.Label] {
-			p.measured[i].Workloads = append(p.measured[i].Workloads, task.Workload.ID)
+			p.measured[i].Workloads = append(p.measured[i].Workloads, task.ID)
 		}
 	}
 	p.describeChange()
