@@ -20,7 +20,16 @@ func TestWhatASuiteIncludesOrReadsIsTheCandidates(t *testing.T) {
 	testkit.NeedPackage(t, "BenchmarkTools")
 	const script = `using BenchmarkTools, Demo
 size(file) = parse(Int, read(file, String))
+data(name) = joinpath(Demo.DATA, name)
+foreach(include, ["more.jl"])
+# Like a product of building, this file is in the side's own checkout alone.
+built = basename(tempname())
+write(Demo.DEPS * built, "")
+include("../deps/" * built)
+read(joinpath(@__DIR__, "..", "deps", built))
+rm(Demo.DEPS * built)
 sizes = size.([
+    data("size"), MORE,
     joinpath(@__DIR__, "..", "data", "size"), "data/size", pkgdir(Demo, "data", "size"),
     joinpath(dirname(pathof(Demo)), "..", "data", "size"), joinpath(Demo.DATA, "size"),
 ])
@@ -32,11 +41,14 @@ SUITE["its source, included"] = @benchmarkable Demo.spin($PART)
 `
 	repo := history(t, map[string]string{
 		"body": `const DATA = joinpath(@__DIR__, "..", "data")
+			const DEPS = joinpath(@__DIR__, "..", "deps", "")
 			const N = parse(Int, read(joinpath(DATA, "size"), String)); own() = spin(N)`,
-		"benchmark/benchmarks.jl": `include("../examples/suite.jl")`, "data/size": "1000", "src/part.jl": "PART = 1000",
+		"benchmark/benchmarks.jl": `include("../examples/suite.jl")`, "data/size": "1000", "lib/part.jl": "PART = 1000",
+		"src/part.jl": `include("../lib/part.jl")`, "examples/more.jl": `MORE = pkgdir(Demo, "data", "size")`,
+		"deps/README":       "",
 		"examples/suite.jl": script + `SUITE["included"] = @benchmarkable Demo.spin($1000); SUITE["old"] = @benchmarkable 1`,
 	}, map[string]string{
-		"data/size": "9000", "src/part.jl": "PART = 9000",
+		"data/size": "9000", "lib/part.jl": "PART = 9000",
 		"examples/suite.jl": script + `SUITE["included"] = @benchmarkable Demo.spin($9000)`,
 	})
 	r := judged(t, settingsFor(t, repo), report.VerdictRegressed)
@@ -97,6 +109,10 @@ func TestTodaysSuiteJudgesOldCommits(t *testing.T) {
 	s.JuliaFlags = []string{"--depwarn=error"}
 	s.Candidate, s.Script, s.Only = []string{"HEAD"}, filepath.Join(repo.Dir, "mine", "all.jl"), []string{"1"}
 	wantPlanned(t, s, "1", "the working tree's suite ran on every side")
+	s.Only = nil
+	s.Script = ""
+	repo.Write(map[string]string{"benchmark/benchmarks.jl": ""})
+	wantPlanned(t, s, "f", "lacks the working tree's benchmark/benchmarks.jl")
 }
 
 func TestAquaGivesTheQualityVerdict(t *testing.T) {

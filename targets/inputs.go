@@ -33,9 +33,11 @@ func (s *Store) Inputs(ctx context.Context, own, donor *Checkout) (worker.Inputs
 		return worker.Inputs{}, err
 	}
 	listing = maps.Clone(listing)
+	source := sourceIn(own.Dir)
 	for _, folder := range projectDirs(kept) {
 		if file, _ := readProject(ctx, kept, folder); file.IsPackage() && folder != dir {
 			takeSource(listing, folder, kept, folder)
+			source = append(source, sourceIn(filepath.Join(own.Root, folder))...)
 		}
 	}
 	takeSource(listing, donorDir, kept, dir)
@@ -53,9 +55,17 @@ func (s *Store) Inputs(ctx context.Context, own, donor *Checkout) (worker.Inputs
 	s.held = append(s.held, entry)
 	if dir != donorDir {
 		// The package has moved, and the suite's paths start from where it is now.
-		return worker.Inputs{From: own.Dir, To: filepath.Join(root, donorDir)}, nil
+		return worker.Inputs{From: own.Dir, To: filepath.Join(root, donorDir), Source: source}, nil
 	}
-	return worker.Inputs{From: own.Root, To: root}, nil
+	return worker.Inputs{From: own.Root, To: root, Source: source}, nil
+}
+
+// sourceIn lists the paths of the source of the package at dir.
+func sourceIn(dir string) (paths []string) {
+	for _, part := range sourceNames {
+		paths = append(paths, filepath.Join(dir, part))
+	}
+	return paths
 }
 
 // takeSource replaces the source of the package in one listing's folder by that in another's.

@@ -79,14 +79,24 @@ func (m *Meter) probe(ctx context.Context, s step, w Worker, seed uint32) error 
 	if err != nil {
 		return err
 	}
-	if task.Evals == 0 && !bounded && p.time < sampleTime/2 {
+	// An author's bound may stand for a finite pool, so it is put to the test only where the clock would hide a change.
+	longestBatched := sampleTime / 2
+	if bounded {
+		longestBatched = 10 * clockCost
+	}
+	if task.Evals == 0 && p.time < longestBatched {
 		batched := p
 		batched.evals = min(fit(sampleTime, max(p.time-clockCost, 1)), maxEvals)
 		if task.FreshState {
 			batched.evals = min(batched.evals, fit(batchTime, p.wall))
 		}
 		if batched, err = run(batched, 0); err == nil {
-			batched, err = run(batched, briefTurn)
+			length := briefTurn
+			if bounded {
+				// A pool that a worker's batches would drain must run dry here.
+				length = min(float64(task.MaxSamples)*batched.wall, longTime)
+			}
+			batched, err = run(batched, length)
 		}
 		// Evaluations that fail or get quicker after the first are changing their input.
 		problem, _ := report.AsProblem(err, report.StepRun)

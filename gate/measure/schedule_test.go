@@ -155,6 +155,29 @@ func TestAnAuthorsSamplesBoundAWorker(t *testing.T) {
 	}}).run(t), report.VerdictPass)
 }
 
+func TestAnAuthorsSamplesStopBatchingOnlyForAFinitePool(t *testing.T) {
+	for pool, want := range map[int]bool{100: false, 20_000: false, 1 << 40: true} {
+		batched := false
+		m := &machine{task: suite.Task{MaxSamples: 100}}
+		m.cost = func(c call) time.Duration {
+			if c.number > pool {
+				return throws
+			}
+			// The scout's first evaluations are never batched, and a round's are.
+			if c.number == 1 && c.turn.Evals > 1 {
+				m.mu.Lock()
+				defer m.mu.Unlock()
+				batched = true
+			}
+			return 20 * time.Nanosecond
+		}
+		wantVerdict(t, m.run(t), report.VerdictPass)
+		if batched != want {
+			t.Errorf("with a pool of %d, batched is %t", pool, batched)
+		}
+	}
+}
+
 func TestNotes(t *testing.T) {
 	for note, m := range map[string]*machine{
 		"no longer than an empty call": {cost: sides(2, 2), budget: 5 * time.Millisecond},

@@ -81,6 +81,8 @@ func TestAScriptsOneGroup(t *testing.T) {
 		"module M; using BenchmarkTools; SUITE = BenchmarkGroup(); SUITE[3] = @benchmarkable 1; end":            "3",
 		"module M; g, h = (Main.BenchmarkGroup() for _ in 1:2); end; M.g[4] = M.h[5] = @benchmarkable 1; M.g":   "4",
 
+		"g = BenchmarkGroup(); g[1] = @benchmarkable 1; add(h) = h[2] = @benchmarkable 1; b = @benchmarkable 1\n" +
+			"run(g)\ng[3] = b\nrun(g)\nadd(g)\nrun(g)\nexit()": "1, 2, 3",
 		"a = BenchmarkGroup(); b = BenchmarkGroup(); a[1] = b[1] = @benchmarkable 1": "several groups, a and b",
 	} {
 		dir := demoAt(t, "1.8.0", tree{"perf/runbenchmarks.jl": "using BenchmarkTools\n" + script})
@@ -144,6 +146,8 @@ func TestWhereScriptsAreFound(t *testing.T) {
 		{tree{"Demo/perf/benchmarks.jl": "@btime 1"}, "", "perfgate did not measure perf/benchmarks.jl,"},
 		{tree{"Demo/benchmark/benchmarks.jl": "@btime 1"}, "", "perfgate did not measure benchmark/benchmarks.jl,"},
 		{tree{"Demo/benchmark/benchmarks.jl": `@time include("../a.jl")`}, "", "benchmark/benchmarks.jl"},
+		{tree{"Demo/perf/benchmarks.jl": "@btime 1", "Demo/perf/runbenchmarks.jl": group}, "", "guess perf/runbenchmarks.jl"},
+		{tree{"Demo/benchmarks/suite.jl": "@benchmarkable 1"}, "", "perfgate did not measure the benchmarks in benchmarks/;"},
 		{tree{"Demo/benchmark/benchmark.jl": group}, "", "guess benchmark/benchmark.jl"},
 		{tree{"Demo/perf/benchmarks.jl": group, "Demo/bench/benchmarks.jl": group}, "",
 			"perfgate did not choose among bench/benchmarks.jl and perf/benchmarks.jl;"},
@@ -173,4 +177,24 @@ func TestWhereScriptsAreFound(t *testing.T) {
 	}
 	_, err := findBenchmarks(t.TempDir(), Options{Script: "absent.jl"})
 	wantError(t, err, "absent.jl does not exist")
+}
+
+func TestAScriptsProjectAndFiles(t *testing.T) {
+	dir := t.TempDir()
+	testkit.WriteFiles(t, dir, testkit.Package("Demo", ""))
+	testkit.WriteFiles(t, filepath.Join(dir, "bench"), testkit.Package("Benches", ""))
+	testkit.WriteFiles(t, dir, tree{"lib/Project.toml": ""})
+	for script, want := range map[string]string{
+		"bench/all.jl": "bench: bench", "lib/all.jl": "lib: lib/all.jl lib/Project.toml", "all.jl": ": all.jl",
+	} {
+		format := benchmarkFormat(dir, script, Options{})
+		if got := format.Project + ": " + strings.Join(format.Dirs, " "); got != want {
+			t.Errorf("%s has the project and files %q, want %q", script, got, want)
+		}
+	}
+	var lacking Lacking
+	lacking.Add(dir, Format{Entry: "bench/all.jl"}, []string{"Benches"})
+	if !slices.Equal(lacking.Paths, []string{filepath.Join(dir, "bench")}) {
+		t.Errorf("%q would be supplied", lacking)
+	}
 }

@@ -20,7 +20,7 @@ func (s *Session) MissingImports(ctx context.Context) ([]string, error) {
 var harnesses = []string{"Chairmarks", "ChairmarksForAirspeedVelocity", "PkgBenchmark"}
 
 // Add takes those of the missing imports that are safe to supply to a suite of the package at
-// dir: its tests' dependencies, the usual harnesses, and packages that lie in the suite's folder.
+// dir: its tests' dependencies, the usual harnesses, and packages that are the suite's folder or lie in it.
 func (l *Lacking) Add(dir string, format Format, imports []string) {
 	var own, test struct {
 		Deps    map[string]string
@@ -28,9 +28,12 @@ func (l *Lacking) Add(dir string, format Format, imports []string) {
 	}
 	readTOML(projectFile(dir), &own)
 	readTOML(projectFile(filepath.Join(dir, "test")), &test)
+	folder := filepath.Dir(within(dir, format.Entry))
 	for _, name := range imports {
-		beside := filepath.Join(filepath.Dir(within(dir, format.Entry)), name)
+		beside := filepath.Join(folder, name)
 		switch {
+		case isPackage(folder) && readProject(folder).Name == name:
+			l.Paths = append(l.Paths, folder)
 		case isPackage(beside):
 			l.Paths = append(l.Paths, beside)
 		case test.Deps[name] != "" || slices.Contains(own.Targets.Test, name) || slices.Contains(harnesses, name):

@@ -23,6 +23,7 @@ var (
 	// scriptNames are in order of preference, since the later ones often only run the first.
 	scriptNames    = []string{"benchmarks.jl", "runbenchmarks.jl", "run_benchmarks.jl", "benchmark.jl"}
 	makesGroup     = regexp.MustCompile(`\bBenchmarkGroup\b|@benchmarkable\b|\bSUITE\b`)
+	makesBenchmark = regexp.MustCompile(`@benchmarkable\b`)
 	timesOnTheSpot = regexp.MustCompile(`@(b|be|btime|benchmark|belapsed|time|elapsed)\b`)
 	includes       = regexp.MustCompile(`\binclude\(`)
 )
@@ -41,7 +42,7 @@ func findBenchmarks(dir string, options Options) (*Format, error) {
 	}
 	found := likelyScripts(dir, options.Root)
 	if len(found) == 0 {
-		return nil, nil
+		return unnamedScript(dir), nil
 	}
 	fit := slices.DeleteFunc(slices.Clone(found), func(script string) bool {
 		return !folderMentions(filepath.Join(dir, path.Dir(script)), makesGroup)
@@ -61,6 +62,17 @@ func findBenchmarks(dir string, options Options) (*Format, error) {
 	return format, nil
 }
 
+// unnamedScript stands for benchmarks that lie in a usual folder under no usual name. It is nil if there are none.
+func unnamedScript(dir string) *Format {
+	for _, folder := range scriptFolders {
+		if folderMentions(filepath.Join(dir, folder), makesBenchmark) {
+			return &Format{Name: "benchmark", Entry: folder, Kind: report.KindBenchmark, Guessed: true, Unfit: fmt.Sprintf(
+				"perfgate did not measure the benchmarks in %s/; name their script with the setting script.", folder)}
+		}
+	}
+	return nil
+}
+
 // onlyPrintsTimes reports whether a script does its own timing, and has no way to come by a group.
 func onlyPrintsTimes(script string) bool {
 	return fileMentions(script, timesOnTheSpot) && !fileMentions(script, includes) &&
@@ -69,13 +81,32 @@ func onlyPrintsTimes(script string) bool {
 
 func benchmarkFormat(dir, script string, options Options) *Format {
 	format := &Format{
-		Name: "benchmark", Entry: script, Kind: report.KindBenchmark, Dirs: holding(dir, nil, script),
+		Name: "benchmark", Entry: script, Kind: report.KindBenchmark, Dirs: scriptFiles(dir, script),
 		Project: options.Project, Supply: []string{"BenchmarkTools"}, List: benchmarkScript(script).list,
 	}
-	if folder := path.Dir(filepath.ToSlash(script)); !isPackage(within(dir, folder)) {
+	if folder := path.Dir(filepath.ToSlash(script)); filepath.Clean(within(dir, folder)) != filepath.Clean(dir) {
 		format.Project = cmp.Or(options.Project, folder)
 	}
 	return format
+}
+
+// scriptFiles are what every side takes from the candidate's checkout: a usual folder whole, and of any
+// other, which may hold source too, only the script and its project. The rest it finds among the inputs.
+func scriptFiles(dir, script string) []string {
+	if filepath.IsAbs(script) {
+		return nil
+	}
+	parts := strings.Split(script, "/")
+	for i, part := range parts {
+		if slices.Contains(Dirs, part) || slices.Contains(scriptFolders, part) {
+			return []string{path.Join(parts[:i+1]...)}
+		}
+	}
+	folder := path.Dir(script)
+	if project := projectFile(within(dir, folder)); project != "" && !isPackage(within(dir, folder)) {
+		return []string{script, path.Join(folder, filepath.Base(project))}
+	}
+	return []string{script}
 }
 
 // likelyScripts lists those in the usual folders of the package. If it has none, they are those
@@ -99,11 +130,17 @@ func likelyScripts(dir, root string) []string {
 // scriptsIn has at most one script for each of the usual folders in base, which is relative to dir.
 func scriptsIn(dir, base string) (found []string) {
 	for _, folder := range scriptFolders {
+		var scripts []string
 		for _, name := range scriptNames {
 			if script := path.Join(base, folder, name); files.Exists(dir, script) {
-				found = append(found, script)
-				break
+				scripts = append(scripts, script)
 			}
+		}
+		mayHaveGroup := func(script string) bool {
+			return fileMentions(within(dir, script), makesGroup) || fileMentions(within(dir, script), includes)
+		}
+		if len(scripts) > 0 {
+			found = append(found, scripts[max(slices.IndexFunc(scripts, mayHaveGroup), 0)])
 		}
 	}
 	return found

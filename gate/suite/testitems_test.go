@@ -2,9 +2,12 @@ package suite
 
 import (
 	"errors"
+	"path/filepath"
 	"testing"
 
+	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
 // wantEndings samples each item. An empty cause stands for none.
@@ -67,6 +70,16 @@ keep(item) = item.tags == KEPT && endswith(item.filename, "items.jl")
 		t.Errorf("the items are %s", l.names())
 	}
 	l.wantEndings(map[string]report.Cause{"kept": "", "asked for": "", "only measured": "", "gpu": report.CauseSkipped})
+
+	runner := filepath.Join(t.TempDir(), "runtests.jl")
+	check(t, files.Write(runner, []byte(`TAGS = Symbol[]
+true && push!(TAGS, :gpu)
+@run_package_tests filter = item -> any(in(TAGS), item.tags)`)))
+	check(t, l.Extend(t.Context(), "again.jl", "RUNNER.filters = nothing"))
+	check(t, l.Call(t.Context(), l.Site.Timeout, worker.Request{"item-runner", runner, "false"}, &struct{}{}))
+	if _, err := l.sample("kept"); err != nil {
+		t.Errorf("a filter that was half evaluated gave %v", err)
+	}
 }
 
 // likeJulia113 takes Test's two functions away, where it still has them, and gives it the macro that replaces them.

@@ -40,7 +40,7 @@ end`
 func (s Site) adoption(seed uint32) []Request {
 	requests := []Request{{"adopt", s.Env.Package, s.Env.UUID, s.Env.Root, strconv.FormatUint(uint64(seed), 10)}}
 	if s.Inputs.From != "" {
-		requests = append(requests, Request{"inputs", s.Inputs.From, s.Inputs.To})
+		requests = append(requests, append(Request{"inputs", s.Inputs.From, s.Inputs.To}, s.Inputs.Source...))
 	}
 	return requests
 }

@@ -7,9 +7,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/perfgate-jl/perfgate/gate/internal/lineup"
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/suite"
 	"github.com/perfgate-jl/perfgate/targets"
 )
 
@@ -30,8 +32,12 @@ func (w *Workspace) DiffersFromToday(ctx context.Context, t *lineup.Target) bool
 // chooseDonor returns the source whose suites are to run, which it has read.
 func (w *Workspace) chooseDonor(ctx context.Context, lead *source) (*source, error) {
 	if !w.todaysSuite {
-		if err := w.readSuites(ctx, lead); err != nil || len(lead.formats) > 0 || !w.DiffersFromToday(ctx, lead.Target) {
+		if err := w.readSuites(ctx, lead); err != nil || !w.DiffersFromToday(ctx, lead.Target) {
 			return lead, err
+		}
+		if len(lead.formats) > 0 {
+			w.noteNewerSuites(lead)
+			return lead, nil
 		}
 	}
 	revision, err := w.Store.Resolve(ctx, report.WorkingTree)
@@ -50,6 +56,20 @@ func (w *Workspace) chooseDonor(ctx context.Context, lead *source) (*source, err
 	w.Note(fmt.Sprintf("%s lacks the workloads that were asked for, so the working tree's suite ran on every side.",
 		lead.Label))
 	return today, err
+}
+
+// noteNewerSuites names the working tree's suites of a format that the leading candidate does not have.
+func (w *Workspace) noteNewerSuites(lead *source) {
+	// A fault in the working tree's suites is no concern of a run that does not use them.
+	todays, _ := w.FindSuites(w.Store.Root(), w.Settings.Repo, nil)
+	for _, format := range todays {
+		same := func(own suite.Format) bool { return own.Kind == format.Kind }
+		if format.Unfit == "" && !slices.ContainsFunc(lead.formats, same) {
+			w.Note(fmt.Sprintf(
+				"%s ran its own suite, which lacks the working tree's %s; name workloads with --only to run those.",
+				lead.Label, format.Entry))
+		}
+	}
 }
 
 // lent reports whether the suites are not the leading candidate's own. No target's change has then edited them.

@@ -88,7 +88,9 @@ func survey(
 		if fatal(err) {
 			return nil, err
 		}
-		if err != nil && len(prepared.Suites) == 1 || !p.dropBadGuess(found) {
+		// With the budget spent, there is no time to measure the package alone in place of its only suite.
+		noTimeToReplace := err != nil && len(prepared.Suites) == 1
+		if noTimeToReplace || !p.dropBadGuess(found) {
 			surveyed = append(surveyed, found)
 		} else if len(prepared.Suites) == 0 {
 			alone, err := prepared.Alone(ctx)
@@ -112,6 +114,7 @@ func survey(
 	if err := p.checkTargets(); err != nil {
 		return nil, err
 	}
+	p.dropRottenWorkloads()
 	if err := p.addDerived(ctx); fatal(err) {
 		return nil, err
 	}

@@ -9,6 +9,9 @@ const ASKED_TO_RUN = Any[]
 
 const MEASURING_CALLS = (:run, :tune!, :warmup, :save)
 
+"The options with which BenchmarkTools evaluates a benchmark as little as it can."
+const ONE_SAMPLE = (samples=1, evals=1, gctrial=false, gcsample=false)
+
 "Ends a script that has made its benchmarks and is about to run them."
 struct Collected <: Exception end
 
@@ -31,7 +34,7 @@ function instead_of_run(@nospecialize(subject), @nospecialize(others...); option
     is_warm_up || adopt_options!(subject, values(options))
     any(may_make_more, READING) || throw(Collected())
     # The script must go on, and may look at the results.
-    return as_user(Core.kwcall, (samples=1, evals=1, gctrial=false, gcsample=false), run, subject)
+    return as_user(Core.kwcall, ONE_SAMPLE, run, subject)
 end
 
 "How many of a file's statements, from the one that it has reached, call `run`."
@@ -57,10 +60,9 @@ const MEASURING_MACROS = Symbol.(("@benchmark", "@btime", "@btimed", "@belapsed"
 
 "Make a call of one of those take a single sample, since the script may still use its result."
 function measure_once!(call::Expr)::Expr
-    brief = (samples=1, evals=1, gctrial=false, gcsample=false)
-    is_replaced(@nospecialize(part))::Bool = Meta.isexpr(part, :(=)) && part.args[1] in keys(brief)
+    is_replaced(@nospecialize(part))::Bool = Meta.isexpr(part, :(=)) && part.args[1] in keys(ONE_SAMPLE)
     kept = filter(!is_replaced, call.args[4:end])
-    append!(resize!(call.args, 3), kept, Expr[Expr(:(=), name, value) for (name, value) in pairs(brief)])
+    append!(resize!(call.args, 3), kept, Expr[Expr(:(=), name, value) for (name, value) in pairs(ONE_SAMPLE)])
     return call
 end
 
@@ -76,17 +78,43 @@ function may_make_more(reading::Reading)::Bool
     rest = statements_of(reading)[reading.begun:end]
     # A plain `include` that is under way has nothing to add besides its own file.
     reading !== READING[end] && Meta.isexpr(rest[1], :call) && rest[1].args[1] === :include && popfirst!(rest)
-    return any(statement -> find_expression(adds_benchmarks, statement) !== nothing, rest)
+    # A function that the statement under way calls has already made its benchmarks, unless a loop calls it again.
+    repeats_maker(code::Expr)::Bool = code.head in (:for, :while, :generator, :do) && has_part(uses_maker, code)
+    return any(statement -> has_part(adds_benchmarks, statement) || has_part(repeats_maker, statement), rest) ||
+        any(statement -> has_part(uses_maker, statement), statements_of(reading)[(reading.begun + 1):end])
 end
 
+has_part(wanted::F, @nospecialize(code)) where {F} = find_expression(wanted, code) !== nothing
+
+"The names of the script's functions that make benchmarks."
+const MAKERS = Set{Symbol}()
+
+uses_maker(code::Expr)::Bool = any(part -> last_name(part) in MAKERS, code.args)
+
+function note_makers(@nospecialize(code))::Nothing
+    code isa Expr || return nothing
+    defines_method(code) || return foreach(note_makers, code.args)
+    name = defined_name(code)
+    name !== nothing && has_part(part -> adds_benchmarks(part) || uses_maker(part), code) && push!(MAKERS, name)
+    return nothing
+end
+
+"The variable, or element of one, that `code` assigns or gives first to a function whose name ends in `!`."
+function changed_by(code::Expr)
+    code.head in (:(=), :.=, :+=, :*=, :|=, :&=) && return code.args[1]
+    code.head === :call && endswith(string(last_name(code.args[1])), '!') || return nothing
+    at = findnext(part -> !Meta.isexpr(part, :parameters), code.args, 2)
+    return at === nothing ? nothing : code.args[at]
+end
+
+"The `a` of `a[i][j]` or `a.b`."
+variable_of(@nospecialize(code)) = code isa Expr && code.head in (:ref, :.) ? variable_of(code.args[1]) : code
+
 function adds_benchmarks(code::Expr)::Bool
-    code.head === :call && return code.args[1] === :include
-    code.head === :(=) || return is_macro(code, "@benchmarkable")
-    target = code.args[1]
-    while Meta.isexpr(target, :ref)
-        target = target.args[1]
-    end
-    return target === :SUITE
+    (is_macro(code, "@benchmarkable") || any(part -> part === :include, code.args)) && return true
+    code.head === :call && last_name(code.args[1]) in (:tune!, :loadparams!) && return false
+    name = variable_of(changed_by(code))
+    return name === :SUITE || name isa Symbol && defines(Main, name) && has_benchmarks(latest(Main, name))
 end
 
 """

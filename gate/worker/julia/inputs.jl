@@ -5,10 +5,15 @@
 "A folder of the checkout and its twin in that tree. Both are empty where the two would be the same."
 const INPUTS = Ref((checkout="", twin=""))
 
-function moved(path::String, from::String, to::String)::String
-    isempty(from) && return path
-    return path == from || startswith(path, joinpath(from, "")) ? to * path[(sizeof(from) + 1):end] : path
-end
+"The files and folders of that checkout which are the source of its packages."
+const OWN_SOURCE = String[]
+
+lies_in(path::String, folder::String)::Bool =
+    !isempty(folder) && (path == folder || startswith(path, joinpath(folder, "")))
+
+moved(path::String, from::String, to::String)::String = lies_in(path, from) ? to * path[(sizeof(from) + 1):end] : path
+
+is_own_source(path::String)::Bool = any(part -> lies_in(path, part), OWN_SOURCE)
 
 "Where the suite finds a file of the checkout."
 as_input(path::String)::String = moved(path, INPUTS[].checkout, INPUTS[].twin)
@@ -17,7 +22,24 @@ as_input(other::Any) = other
 "The name by which stack frames and reports know one of the suite's files."
 as_checked_out(path::String)::String = moved(path, INPUTS[].twin, INPUTS[].checkout)
 
-function use_inputs(checkout::String, twin::String)::Reply
+"[`as_input`](@ref), except for what building the package made, which the twin lacks. It is too slow to be timed."
+function find_input(path::String)::String
+    isempty(INPUTS[].twin) && return path
+    own = normpath(as_checked_out(path))
+    return is_own_source(own) && !ispath(as_input(own)) ? own : as_input(path)
+end
+find_input(other::Any) = other
+
+find_input_if_collecting(path) = COLLECTING[] ? find_input(path) : path
+
+"Where the file `from` finds one that it includes. The package's source, and what that includes, is the side's own."
+function find_included(path::String, from::String)::String
+    own = as_checked_out(path)
+    return is_own_source(own) || lies_in(from, INPUTS[].checkout) ? own : as_input(path)
+end
+
+function use_inputs(checkout::String, twin::String, source::Vector{String})::Reply
+    append!(OWN_SOURCE, source)
     INPUTS[] = (; checkout, twin)
     cd(as_input(pwd()))
     return Reply()
@@ -26,6 +48,7 @@ end
 """
 Make the ways in which code asks where it is, or where the package is, lead to the inputs. So does any
 path that is put together `while_loading`, as from a folder that the package names; later that would be timed.
+A benchmark script's functions may run at either time, so they ask which it is.
 """
 function relocate!(@nospecialize(code), while_loading::Bool=true)
     code isa Expr && code.head !== :quote || return code
@@ -35,9 +58,13 @@ function relocate!(@nospecialize(code), while_loading::Bool=true)
         return name === Symbol("@__DIR__") ? dirname(file) : file
     end
     runs_now = while_loading && !(code.head in (:macrocall, :->, :function) || defines_method(code))
-    rewrite_parts!(part -> relocate!(part, runs_now), code)
-    finds_path = name in (:pkgdir, :pathof) || while_loading && name === :joinpath
-    return code.head === :call && finds_path ? Expr(:call, as_input, code) : code
+    is_setup(@nospecialize(part))::Bool =
+        is_macro(code, "@benchmarkable") && Meta.isexpr(part, :(=)) && part.args[1] === :setup
+    rewrite_parts!(part -> relocate!(part, runs_now || is_setup(part)), code)
+    code.head === :call && name in (:pkgdir, :pathof, :joinpath) || return code
+    while_loading && return Expr(:call, find_input, code)
+    name === :joinpath || return Expr(:call, as_input, code)
+    return COLLECTING[] ? Expr(:call, find_input_if_collecting, code) : code
 end
 
 "Give every Julia that this one starts the same packages, whatever project it is told to use."
@@ -48,4 +75,4 @@ function share_environment()::Nothing
     return nothing
 end
 
-VERBS["inputs"] = args -> use_inputs(args[1], args[2])
+VERBS["inputs"] = args -> use_inputs(args[1], args[2], args[3:end])

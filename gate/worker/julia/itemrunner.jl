@@ -74,6 +74,13 @@ function evaluate_filter(@nospecialize(code))
         name = defined_name(statement)
         name !== nothing && any(user -> mentions(user, name), needed) && pushfirst!(needed, statement)
     end
+    names = filter(!isnothing, Any[defined_name(statement) for statement in needed])
+    # `filter = filter` is a keyword of the call that runs the items.
+    changes_one(part::Expr)::Bool = !allequal(part.args) && variable_of(changed_by(part)) in names
+    for statement in RUNNER.statements
+        any(other -> other === statement, needed) && continue
+        has_part(changes_one, statement) && error("another statement changes what it uses")
+    end
     return Core.eval(fresh_module(:Filter), Expr(:toplevel, needed...))
 end
 

@@ -81,6 +81,9 @@ function rewrite_parts!(rewrite::F, code::Expr)::Nothing where {F}
     return nothing
 end
 
+"What stands for `include` in `foreach(include, files)` and `include.(files)`."
+include_as_value()::Expr = Expr(:call, Base.Fix1, include_script, :(Base.@__MODULE__))
+
 function rewrite!(@nospecialize(code))
     code isa Expr && code.head !== :quote || return code
     if code.head === :macrocall && last_name(code.args[1]) === Symbol("@benchmarkable")
@@ -89,8 +92,10 @@ function rewrite!(@nospecialize(code))
     is_macro(code, "@pkg_str") && return Expr(:call, instead_of_pkg, code.args[3])
     rewrite_parts!(rewrite!, code)
     code.head === :macrocall && COLLECTING[] && measures_on_the_spot(code) && return measure_once!(code)
+    Meta.isexpr(code, :., 2) && code.args[1] === :include && (code.args[1] = include_as_value())
     code.head === :call || return code
     callee = code.args[1]
+    callee in (:foreach, :map) && get(code.args, 2, nothing) === :include && (code.args[2] = include_as_value())
     if callee === :include && length(code.args) == 2
         return Expr(:call, include_script, :(Base.@__MODULE__), code.args[2])
     elseif Meta.isexpr(callee, :., 2) && callee.args[1] === :Pkg && last_name(callee) in PKG_CALLS
@@ -106,6 +111,8 @@ end
 "A file that is being evaluated, or whose evaluation threw."
 mutable struct Reading <: Function
     const text::String
+    "Whether it is the side's own file, whose paths do not lead to the inputs."
+    const is_own::Bool
     "How many of its statements have begun."
     begun::Int
 end
@@ -119,18 +126,19 @@ const INCLUDED = Any[]
 statements_of(reading::Reading)::Vector{Any} =
     filter(part -> !(part isa LineNumberNode), (Meta.parseall(reading.text)::Expr).args)
 
-function before_statement(@nospecialize(statement))
+function before_statement(@nospecialize(statement), is_own::Bool=false)
     keep_project_first()
     Symbol(SUBJECT.id.name) in imports!(Symbol[], statement, false) && load_subject()
     load_image(false)
     forget_loading()
     shift_heap()
-    return rewrite!(relocate!(statement))
+    COLLECTING[] && note_makers(statement)
+    return rewrite!(is_own ? statement : relocate!(statement))
 end
 
 function (reading::Reading)(@nospecialize(statement))
     reading.begun += 1
-    return before_statement(statement)
+    return before_statement(statement, reading.is_own)
 end
 
 "A script may put its package's folder first in `LOAD_PATH`, where it would hide the prepared environment."
@@ -143,9 +151,10 @@ end
 function include_script(into::Module, path::AbstractString)
     share_environment()
     including = get(task_local_storage(), :SOURCE_PATH, nothing)::Union{String,Nothing}
-    source = as_input(abspath(including === nothing ? path : joinpath(dirname(including), path)))
+    from = something(including, "")
+    source = find_included(abspath(dirname(from), path), from)
     isfile(source) || throw(Problem("threw", "there is no file $(as_checked_out(source)) to include"))
-    depth, reading = length(READING), Reading(read(source, String), 0)
+    depth, reading = length(READING), Reading(read(source, String), lies_in(source, INPUTS[].checkout), 0)
     push!(READING, reading)
     push!(INCLUDED, as_checked_out(source))
     value = task_local_storage(:SOURCE_PATH, source) do
