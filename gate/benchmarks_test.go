@@ -47,7 +47,8 @@ func TestBenchmarkToolsSuites(t *testing.T) {
 			project["body"] = state + "slower() = spin(100)"
 			project["benchmark/helper.jl"] = "using Demo: spin\nown(n) = spin(n)"
 			project["benchmark/benchmarks.jl"] = suiteScript + `SUITE["old"] = @benchmarkable 1`
-			repo := history(t, project, map[string]string{"body": state + "slower() = spin(5000)\nnew() = 1", "benchmark/benchmarks.jl": suiteScript + `SUITE["new"] = @benchmarkable Demo.new()`})
+			repo := history(t, project, map[string]string{"body": state + "slower() = spin(5000)\nnew() = 1",
+				"benchmark/benchmarks.jl": suiteScript + `SUITE["new"] = @benchmarkable Demo.new()`})
 			r := judged(t, settingsFor(t, repo), report.VerdictRegressed)
 			wantTimes(t, r, map[string]string{
 				"slower": "regressed", "tolerant": "unchanged", "once": "unchanged", "unsaid": "unchanged", "effects": "unchanged",

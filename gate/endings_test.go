@@ -36,7 +36,9 @@ func TestRunsThatEndWithoutMeasuring(t *testing.T) {
 		"a broken baseline":  {[]map[string]string{good, broken, other}, nil, report.VerdictError, "planted at top level\nat src/Demo.jl:"},
 		"a broken script":    {[]map[string]string{good, {"perf/cases.jl": `error("planted in the script")`}}, nil, report.VerdictFailed, "planted in the script"},
 		"no budget": {
-			[]map[string]string{good, {"body": "f() = 2", "perf/cases.jl": calls("f", "g")}}, func(s *config.Settings) { s.Budget = time.Millisecond }, report.VerdictError, "raise --budget",
+			[]map[string]string{good, {"body": "f() = 2", "perf/cases.jl": calls("f", "g")}}, func(s *config.Settings) {
+				s.Budget = time.Millisecond
+			}, report.VerdictError, "raise --budget",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

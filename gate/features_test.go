@@ -83,8 +83,9 @@ func TestFeatures(t *testing.T) {
 	wantTimes(t, r, map[string]string{
 		"slowed": "regressed", "wrong": "failed: agrees returned false", "unchecked": "unchanged", "fresh": "unchanged", "reused": "unchanged",
 		"no_oracle": "failed: does not define the oracle perf_oracle", "blocked": "unavailable: no device", "sites": "unchanged",
-		"newer": "added: no variant for Demo 0.1.0", "future": "unavailable: not for Julia", "interface": "unavailable: homemade",
-		"renamed": "unchanged", "rekeyed": "added: key there is v1, not v2",
+		"newer": "added: no variant for Demo 0.1.0", "future": "unavailable: not for Julia",
+		"interface": "unavailable: homemade",
+		"renamed":   "unchanged", "rekeyed": "added: key there is v1, not v2",
 	})
 	if !rowOf(t, r, "interface", report.MetricTime).Gated || rowOf(t, r, "future", report.MetricTime).Gated {
 		t.Error("a collector that is lacking must gate, and a feature outside its window must not")
@@ -125,7 +126,8 @@ func TestFeaturesWithMetricsOfTheirOwn(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	r := gate.Run(ctx, s, func(p report.Progress) {
-		if p.Evidence != nil && len(workloadNamed(t, p.Evidence, "transfer").Rounds)*len(workloadNamed(t, p.Evidence, "leak/resources").Rounds) > 0 {
+		if p.Evidence != nil && len(workloadNamed(t, p.Evidence, "transfer").Rounds)*len(workloadNamed(t, p.Evidence,
+			"leak/resources").Rounds) > 0 {
 			cancel()
 		}
 	})
@@ -141,7 +143,8 @@ func TestFeaturesWithMetricsOfTheirOwn(t *testing.T) {
 		}
 	}
 	rule := r.Policy.Rules[0]
-	if !rule.Selects(workloadNamed(t, r, "leak/resources")) || len(rule.Ceilings) != 2 || rule.Ceilings["resources.external_live_delta_bytes"] != 10 {
+	if !rule.Selects(workloadNamed(t, r, "leak/resources")) || len(rule.Ceilings) != 2 ||
+		rule.Ceilings["resources.external_live_delta_bytes"] != 10 {
 		t.Errorf("the suite's rule is %+v", rule)
 	}
 	wantText(t, strings.Join(workloadNamed(t, r, "leak").Notes, "\n"), "the probe fast did not pass")

@@ -130,7 +130,8 @@ func run(ctx context.Context, settings *config.Settings, progress func(report.Pr
 		started := rec.report.Run.Started
 		rec = newRecord(settings, progress)
 		rec.report.Run.Started = started
-		rec.report.Note(fmt.Sprintf("The run was made again from fresh files, since %v was altered while it was in use.", damage[0]))
+		rec.report.Note(fmt.Sprintf("The run was made again from fresh files, since %v was altered while it was in use.",
+			damage[0]))
 		attempt(rec, damage)
 	}
 	return rec

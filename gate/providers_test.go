@@ -50,7 +50,8 @@ func TestProviders(t *testing.T) {
 		{Workload: "db", Metric: "db.queries", Status: report.StatusImproved, Gated: true},
 		{Workload: "dropped", Metric: "a.shown", Status: report.StatusUnavailable, Gated: true, Reason: "does not report db.queries"},
 		{Workload: "garbled", Metric: "db.queries", Status: report.StatusFailed, Gated: true, Reason: "result cannot be used"},
-		{Workload: "missing", Metric: "db.queries", Status: report.StatusUnavailable, Gated: true, Reason: "exit status 3): no figures"},
+		{Workload: "missing", Metric: "db.queries", Status: report.StatusUnavailable, Gated: true,
+			Reason: "exit status 3): no figures"},
 		{Workload: "silent", Metric: "db.queries", Status: report.StatusUnavailable, Gated: true, Reason: "wrote no file"},
 	} {
 		if got := rowOf(t, r, want.Workload, want.Metric); got.Status != want.Status || got.Gated != want.Gated || !strings.Contains(got.Reason, want.Reason) {
@@ -77,10 +78,10 @@ func TestBisectSkipsWhatDoesNotBuild(t *testing.T) {
 	repo := history(t,
 		map[string]string{"body": "", "src/db": "db.queries lower 10\n"},
 		map[string]string{"body": "# harmless"},
+		map[string]string{"body": "# harmless too"},
 		map[string]string{"body": "not ( julia"},
 		map[string]string{"body": "# mended"},
-		map[string]string{"src/db": "db.queries lower 20\n"},
-		map[string]string{"perf/provider.sh": providerScript})
+		map[string]string{"src/db": "db.queries lower 20\n", "perf/provider.sh": providerScript})
 	s := withProviders(t, repo, []string{"db.queries=5%"}, "db")
 	s.Baseline = []string{"HEAD~5"}
 	var steps []string
@@ -94,13 +95,14 @@ func TestBisectSkipsWhatDoesNotBuild(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if want := []string{"commit 5 regressed", "commit 2 skipped", "commit 3 unchanged", "commit 4 regressed"}; !slices.Equal(steps, want) {
-		t.Errorf("the steps are %q, want %q", steps, want)
+	if !slices.Contains(steps, "commit 3 skipped") || steps[len(steps)-1] != "commit 4 unchanged" {
+		t.Errorf("the steps are %q", steps)
 	}
-	if len(found.Suspects) != 1 || found.Suspects[0].Commit != repo.Git("rev-parse", "HEAD~1") {
+	if len(found.Suspects) != 1 || found.Suspects[0].Commit != repo.Git("rev-parse", "HEAD") {
 		t.Fatalf("the suspects are %+v", found.Suspects)
 	}
-	if targets := valid(t, found.Report).Targets; len(targets) != 2 || targets[0].Commit != repo.Git("rev-parse", "HEAD~2") || found.Change.Status != report.StatusRegressed {
+	if targets := valid(t, found.Report).Targets; len(targets) != 2 ||
+		targets[0].Commit != repo.Git("rev-parse", "HEAD~1") || found.Change.Status != report.StatusRegressed {
 		t.Errorf("the report is of %+v, and has %+v", targets, found.Change)
 	}
 

@@ -149,7 +149,9 @@ func (rec *record) failing(err error) bool {
 		return true
 	}
 	return slices.ContainsFunc(rec.report.Workloads, func(w report.Workload) bool {
-		return slices.ContainsFunc(slices.Collect(maps.Values(w.Problems)), func(p report.Problem) bool { return p.Cause.Broken() })
+		return slices.ContainsFunc(slices.Collect(maps.Values(w.Problems)), func(p report.Problem) bool {
+			return p.Cause.Broken()
+		})
 	})
 }
 

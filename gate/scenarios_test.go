@@ -70,8 +70,10 @@ rarely() = spin((CALLS[] += 1) % 50 == 0 ? 2_000_000 : 2000)
 	wantTimes(t, r, map[string]string{
 		"steady": "unchanged", "slower": "regressed", "chatty": "unchanged", "fresh": "unchanged", "exclusive": "unchanged", "given": "unchanged",
 		"throws": "failed: planted fault", "exits": "failed: the worker ended", "crashes": "failed: signal", "lies": "failed: verify returned false",
-		"always": "unavailable: never worked", "repaired": "unavailable: not yet", "missing_part": "unavailable: no `operation`",
-		"needy": "unavailable: NoSuchPackage", "allocates": "unchanged", "collects": "regressed", "rarely": "regressed",
+		"always": "unavailable: never worked", "repaired": "unavailable: not yet",
+		"missing_part": "unavailable: no `operation`",
+		"needy":        "unavailable: NoSuchPackage", "allocates": "unchanged", "collects": "regressed",
+		"rarely": "regressed",
 	})
 	if c := rowOf(t, r, "allocates", report.MetricAllocations); c.Status != report.StatusRegressed || c.Ratio != nil || *c.CandidateValue != 2 {
 		t.Errorf("going from no allocation to two gave %+v", c)

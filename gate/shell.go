@@ -148,5 +148,6 @@ func findWorkload(workloads []report.Workload, lead, name string) (*report.Workl
 		}
 		choices = append(choices, w.Name)
 	}
-	return nil, fmt.Errorf("%q stands for %d workloads; name one, such as %s", name, len(matching), strings.Join(choices, ", "))
+	return nil, fmt.Errorf("%q stands for %d workloads; name one, such as %s", name, len(matching),
+		strings.Join(choices, ", "))
 }

@@ -100,7 +100,8 @@ func workloadCells(p *report.Plan, w *report.Workload) []string {
 	if w.Location != nil {
 		place = digest.Place(*w.Location)
 	}
-	facts := []string{reachCell(w), tagged("package ", w.Package), tagged("collector ", w.Collector), tagged("tags ", strings.Join(w.Tags, " "))}
+	facts := []string{reachCell(w), tagged("package ", w.Package), tagged("collector ", w.Collector),
+		tagged("tags ", strings.Join(w.Tags, " "))}
 	for _, label := range slices.Sorted(maps.Keys(w.Problems)) {
 		problem := w.Problems[label]
 		facts = append(facts, string(problem.Cause)+" on "+label+tagged(": ", excerpt(problem.Message)[0]))

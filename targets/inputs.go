@@ -50,7 +50,8 @@ func (s *Store) Inputs(ctx context.Context, own, donor *Checkout) (worker.Inputs
 	}
 	root := filepath.Join(entry.Dir, "tree")
 	if err := s.repo.Export(ctx, listing, root); err != nil {
-		return worker.Inputs{}, errors.Join(fmt.Errorf("cannot copy the suite's files for %s: %w", own.Label, err), entry.Discard())
+		return worker.Inputs{}, errors.Join(fmt.Errorf("cannot copy the suite's files for %s: %w", own.Label, err),
+			entry.Discard())
 	}
 	s.held = append(s.held, entry)
 	if dir != donorDir {
@@ -83,5 +84,7 @@ func takeSource(into git.Listing, intoDir string, from git.Listing, fromDir stri
 
 // IsSource reports whether a file, named from the Git root, is a part of the measured package itself.
 func (s *Store) IsSource(file string) bool {
-	return slices.ContainsFunc(sourceNames, func(part string) bool { return git.Within(file, path.Join(s.Subdir(), part)) })
+	return slices.ContainsFunc(sourceNames, func(part string) bool {
+		return git.Within(file, path.Join(s.Subdir(), part))
+	})
 }

@@ -124,7 +124,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	}
 	wanted := map[string]answer{
 		"bisect": {0, "First slow commit: " + slow, ""}, "shell": {0, "nanoseconds", ""},
-		"report": {1, "limit 2%", ""}, "plan": {0, "kernel", ""},
+		"report": {1, "limit 2%", ""}, "plan": {0, "kernel|parse/floats", ""},
 	}
 	unseen := maps.Clone(wanted)
 	var pages string
@@ -145,7 +145,8 @@ func TestTheManualsCommandsRun(t *testing.T) {
 			cmd.Args = append(cmd.Args, "--julia", julia, "--cache-dir", testkit.CacheDir(t))
 		}
 		cmd.Dir = dir
-		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != want.code || !strings.Contains(string(out), want.stdout) {
+		out, _ := cmd.CombinedOutput()
+		if cmd.ProcessState.ExitCode() != want.code || !regexp.MustCompile(want.stdout).Match(out) {
 			t.Errorf("%q ended with %v, want %+v:\n%s", words, cmd.ProcessState, want, out)
 		}
 	}

@@ -52,16 +52,17 @@ func (v *shellVerb) Run(ctx context.Context, c *console) error {
 		_ = folder.Close()
 	})
 	defer prepared()
-	return gate.Shell(ctx, settings, progress.Update, v.Side, v.Workload, func(site worker.Site, shell worker.Shell) error {
-		prepared()
-		// From here an interrupt is for Julia, which gets it from the terminal too.
-		session, stop := signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGTERM, syscall.SIGHUP)
-		defer stop()
-		shell.Eval, shell.Stdin, shell.Stdout, shell.Stderr = v.Eval, c.Stdin, c.Stdout, c.Stderr
-		status, err := site.Shell(session, shell)
-		if err != nil {
-			return err
-		}
-		return exit(status)
-	})
+	return gate.Shell(ctx, settings, progress.Update, v.Side, v.Workload,
+		func(site worker.Site, shell worker.Shell) error {
+			prepared()
+			// From here an interrupt is for Julia, which gets it from the terminal too.
+			session, stop := signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGTERM, syscall.SIGHUP)
+			defer stop()
+			shell.Eval, shell.Stdin, shell.Stdout, shell.Stderr = v.Eval, c.Stdin, c.Stdout, c.Stderr
+			status, err := site.Shell(session, shell)
+			if err != nil {
+				return err
+			}
+			return exit(status)
+		})
 }

@@ -142,7 +142,8 @@ func (f *Folder) Checkpoint(r *report.Report) error {
 	return err
 }
 
-// Saving returns a receiver of progress that also saves the evidence so far, so that a run which is killed loses little.
+// Saving returns a receiver of progress that also saves the evidence so far, so that a run which is
+// killed loses little.
 func (f *Folder) Saving(show func(report.Progress)) func(report.Progress) {
 	return func(p report.Progress) {
 		if p.Evidence != nil {

@@ -97,7 +97,8 @@ func TestSecondRunRemovesOnlyWhatTheFirstWrote(t *testing.T) {
 	mine := map[string]string{"notes.txt": "a", "plots/mine.svg": "b", "logs/server.log": "c"}
 	used, fresh := t.TempDir(), t.TempDir()
 	testkit.WriteFiles(t, used, mine)
-	runInto(t, used, slowReport(1), map[string]string{"logs/worker.perfgate.log": "first", "logs/other.perfgate.log": "first"})
+	runInto(t, used, slowReport(1), map[string]string{"logs/worker.perfgate.log": "first",
+		"logs/other.perfgate.log": "first"})
 	later := map[string]string{"logs/later.log": "d"}
 	testkit.WriteFiles(t, used, later)
 	runInto(t, used, emptyReport(), map[string]string{"logs/worker.perfgate.log": "second"})
@@ -184,7 +185,8 @@ func TestLeftoversOfAKilledRunAreRemoved(t *testing.T) {
 	runInto(t, live, slowReport(1), map[string]string{"logs/first.perfgate.log": "x"})
 	folder, err := deliver.Open(live)
 	check(t, err)
-	testkit.WriteFiles(t, live, map[string]string{"logs/second.perfgate.log": "x", ".perfgate-draft-1": "{", "plots/.perfgate-draft-2": "<"})
+	testkit.WriteFiles(t, live, map[string]string{"logs/second.perfgate.log": "x", ".perfgate-draft-1": "{",
+		"plots/.perfgate-draft-2": "<"})
 	check(t, os.CopyFS(killed, os.DirFS(live)))
 	check(t, folder.Close())
 

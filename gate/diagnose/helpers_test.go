@@ -29,7 +29,8 @@ func siteAt(t *testing.T, dir, name string) worker.Site {
 	scratch := t.TempDir()
 	return worker.Site{
 		Target: report.Target{Label: filepath.Base(dir)}, Timeout: 5 * time.Minute,
-		Env:     worker.Env{Julia: julia, Project: dir, Depot: scratch, Root: dir, Dir: dir, Package: name, UUID: testkit.UUID(name)},
+		Env: worker.Env{Julia: julia, Project: dir, Depot: scratch, Root: dir, Dir: dir, Package: name,
+			UUID: testkit.UUID(name)},
 		Runtime: runtime.Dir, Scratch: scratch, Log: filepath.Join(scratch, "worker.log"), Threads: 1, Grace: time.Second,
 	}
 }

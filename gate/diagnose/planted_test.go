@@ -151,7 +151,8 @@ func TestTheGuiltyFunctionComesFirst(t *testing.T) {
 	more := map[string]string{"perf/scenarios.toml": catalog, "perf/cases.jl": cases}
 	pool := NewPool(1)
 	defer pool.Close()
-	sites := [2]worker.Site{newSite(t, "Planted", version(source, 0), more), newSite(t, "Planted", version(source, 1), more)}
+	sites := [2]worker.Site{newSite(t, "Planted", version(source, 0), more),
+		newSite(t, "Planted", version(source, 1), more)}
 	// The first worker dies, which must cost nothing but time.
 	died := false
 	lines := strings.Split("module Planted\n"+version(source, 1), "\n")

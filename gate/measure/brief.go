@@ -66,7 +66,9 @@ func (r *round) playBrief(ctx context.Context, jobs []*job) error {
 }
 
 // takeBriefTurns returns how much of the spare time it used.
-func (r *round) takeBriefTurns(ctx context.Context, j *job, members []*member, spare time.Duration) (time.Duration, error) {
+func (r *round) takeBriefTurns(
+	ctx context.Context, j *job, members []*member, spare time.Duration,
+) (time.Duration, error) {
 	turn, fewest := j.briefTurns()
 	turns := map[*member][]worker.Timing{}
 	// Julia gives memory back when the heap has grown, so the first turn may meet fresh pages, and does not count.

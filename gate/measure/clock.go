@@ -48,7 +48,8 @@ func (m *Meter) ended(name stepName, host *Host, took time.Duration) {
 	m.longest[name][host.Label()] = max(m.longest[name][host.Label()], took)
 }
 
-// allowance is the time that a step gets. It is never so short that slow work, or a stall of the machine, would meet it.
+// allowance is the time that a step gets. It is never so short that slow work, or a stall of the
+// machine, would meet it.
 func (m *Meter) allowance(ctx context.Context, name stepName, timeout time.Duration) time.Duration {
 	share := max(Remaining(ctx)/3, min(m.budget/8, 5*time.Second))
 	m.mu.Lock()

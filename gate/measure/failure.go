@@ -95,7 +95,9 @@ func (m *Meter) try(ctx context.Context, s step, w Worker, like failure) (*repor
 
 // tryAll makes one attempt at each workload, and calls tried with the result. They
 // share a worker for as long as that lives, has the right seed and is not a test item's.
-func (m *Meter) tryAll(ctx context.Context, host *Host, like map[string]failure, tried func(string, *report.Problem)) error {
+func (m *Meter) tryAll(
+	ctx context.Context, host *Host, like map[string]failure, tried func(string, *report.Problem),
+) error {
 	var w Worker
 	var seed uint32
 	stop := func() {

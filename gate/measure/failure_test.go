@@ -41,7 +41,8 @@ func TestWorkThatIsTooSlowOnBothSidesIsNobodysFailure(t *testing.T) {
 		}
 	}
 	// Nor is it a hang to be a little over the time that the baseline is a little under.
-	wantVerdict(t, (&machine{cost: sides(115*time.Second, 125*time.Second), budget: time.Hour}).run(t), report.VerdictError)
+	wantVerdict(t, (&machine{cost: sides(115*time.Second, 125*time.Second), budget: time.Hour}).run(t),
+		report.VerdictError)
 }
 
 func TestARetryHasTheRandomNumbersThatFailed(t *testing.T) {
@@ -69,7 +70,8 @@ func TestOneFailureIsOnlyNoted(t *testing.T) {
 		return time.Millisecond
 	}}).run(t)
 	wantVerdict(t, r, report.VerdictPass)
-	if notes := strings.Join(r.Workloads[0].Notes, "\n"); !strings.Contains(notes, "failed in one worker and not in the next") {
+	if notes := strings.Join(r.Workloads[0].Notes, "\n"); !strings.Contains(notes,
+		"failed in one worker and not in the next") {
 		t.Errorf("the notes are %q", notes)
 	}
 }

@@ -110,7 +110,9 @@ func (w *fakeWorker) Load(ctx context.Context) (worker.Loaded, error) {
 	return loaded, sleep(ctx, w.machine.startup)
 }
 
-func (w *fakeWorker) Take(ctx context.Context, timeout time.Duration, id string, turn worker.Turn) (worker.Timing, error) {
+func (w *fakeWorker) Take(
+	ctx context.Context, timeout time.Duration, id string, turn worker.Turn,
+) (worker.Timing, error) {
 	var wall time.Duration
 	for range turn.Evals * turn.Samples {
 		w.calls[id]++
@@ -235,7 +237,8 @@ func row(t *testing.T, r *report.Report, id string) report.Comparison {
 func wantVerdict(t *testing.T, r *report.Report, want report.Verdict) {
 	t.Helper()
 	if c := r.Comparisons[0]; r.Verdict != want {
-		t.Fatalf("the run is %s, want %s; the first row is %s after %d workers: %s", r.Verdict, want, c.Status, c.Workers, c.Reason)
+		t.Fatalf("the run is %s, want %s; the first row is %s after %d workers: %s", r.Verdict, want, c.Status, c.Workers,
+			c.Reason)
 	}
 }
 

@@ -150,7 +150,8 @@ func (r *round) playTogether(ctx context.Context) error {
 		return err
 	}
 	r.tick()
-	if err := r.playBrief(ctx, slices.DeleteFunc(slices.Clone(r.jobs), func(j *job) bool { return !j.brief })); err != nil {
+	if err := r.playBrief(ctx, slices.DeleteFunc(slices.Clone(r.jobs),
+		func(j *job) bool { return !j.brief })); err != nil {
 		return err
 	}
 	// Loading again reports the memory held by now, and proves that the source is still the same.
@@ -280,7 +281,9 @@ func (r *round) keep(j *job, evidence report.Round, readings map[*member]reading
 	}
 	evidence.Rebuilt, evidence.Paired, evidence.Readings = r.rebuild, true, map[string]report.Readings{}
 	for seat := range r.size {
-		members := slices.DeleteFunc(slices.Clone(r.members), func(m *member) bool { return m.seat != seat || readings[m] == nil })
+		members := slices.DeleteFunc(slices.Clone(r.members), func(m *member) bool {
+			return m.seat != seat || readings[m] == nil
+		})
 		if len(members) < len(j.hosts) {
 			continue
 		}

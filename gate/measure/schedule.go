@@ -41,7 +41,8 @@ func (m *Meter) next(jobs []*job, stretch, left time.Duration) *round {
 		var rest []*job
 		for _, j := range jobs {
 			// Workers with builds of their own are slow to start on many workloads, so they screen none.
-			joins := !r.alone && !j.alone() && j.hosts[0].Suite == first.hosts[0].Suite && (j.Workers == 0) == (first.Workers == 0)
+			joins := !r.alone && !j.alone() && j.hosts[0].Suite == first.hosts[0].Suite &&
+				(j.Workers == 0) == (first.Workers == 0)
 			if j == first || joins {
 				r.jobs = append(r.jobs, j)
 			} else {
@@ -55,7 +56,7 @@ func (m *Meter) next(jobs []*job, stretch, left time.Duration) *round {
 		jobs = rest
 		// Those that need no other builds may still fit by themselves.
 		if plain := slices.DeleteFunc(joined, func(j *job) bool { return j.Rebuild }); len(plain) < len(joined) {
-			jobs = append(plain, rest...)
+			jobs = slices.Concat(plain, rest)
 		}
 	}
 	return nil

@@ -45,7 +45,8 @@ func TestSuspectsAreConfirmedBeforeTheRestIsScreened(t *testing.T) {
 		}
 		return time.Millisecond
 	}}).run(t)
-	if counts := r.Counts(); row(t, r, "450").Status != report.StatusRegressed || counts.Settled == counts.Gated || counts.Settled < 10 {
+	if counts := r.Counts(); row(t, r, "450").Status != report.StatusRegressed || counts.Settled == counts.Gated ||
+		counts.Settled < 10 {
 		t.Errorf("it is %s, with %d of %d settled", row(t, r, "450").Status, counts.Settled, counts.Gated)
 	}
 }
@@ -181,7 +182,9 @@ func TestAnAuthorsSamplesStopBatchingOnlyForAFinitePool(t *testing.T) {
 func TestNotes(t *testing.T) {
 	for note, m := range map[string]*machine{
 		"no longer than an empty call": {cost: sides(2, 2), budget: 5 * time.Millisecond},
-		"get slower as it runs":        {cost: func(c call) time.Duration { return time.Duration(c.number) * time.Microsecond }},
+		"get slower as it runs": {cost: func(c call) time.Duration {
+			return time.Duration(c.number) * time.Microsecond
+		}},
 	} {
 		r := m.run(t)
 		if notes := strings.Join(r.Workloads[0].Notes, "\n"); !strings.Contains(notes, note) {
@@ -197,8 +200,10 @@ func TestAStretchIsThePlainMeanWithItsLastCollection(t *testing.T) {
 		last worker.Collection
 		want float64
 	}{
-		"a rare slow call":             {worker.Timing{Time: 500, Wall: 5000, Bytes: 8, Allocated: 160}, worker.Collection{}, 200},
-		"another process":              {worker.Timing{Time: 500, Wall: 5000, Timed: 5000, Waited: 4000}, worker.Collection{}, 100},
+		"a rare slow call": {worker.Timing{Time: 500, Wall: 5000, Bytes: 8, Allocated: 160},
+			worker.Collection{}, 200},
+		"another process": {worker.Timing{Time: 500, Wall: 5000, Timed: 5000, Waited: 4000},
+			worker.Collection{}, 100},
 		"compiling a rare branch":      {worker.Timing{Time: 500, Wall: 5000, Compiled: true}, worker.Collection{}, 100},
 		"finalizers":                   {steady, worker.Collection{Time: 400, Finalizing: 400}, 110},
 		"garbage, half of it set-up's": {steady, worker.Collection{Time: 400}, 105},

@@ -205,7 +205,8 @@ func (r *round) keepStretches(j *job, stretches map[*member]stretch) {
 	r.keep(j, report.Round{Calls: calls}, readings)
 }
 
-// reading is the plain mean. Only a turn in which a rare branch was compiled is left out, since a program pays that once.
+// reading is the plain mean. Only a turn in which a rare branch was compiled is left out, since a
+// program pays that once.
 func (s stretch) reading() reading {
 	turns := without(s.turns, func(t worker.Timing) bool { return t.Compiled })
 	calls := float64(s.calls * len(s.turns))

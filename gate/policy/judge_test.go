@@ -113,9 +113,12 @@ func TestVerdicts(t *testing.T) {
 		"accepted":                        {slower(), accept(0.25), timing, "regressed", "accepted"},
 		"worse than accepted":             {slower(), accept(0.1), timing, "regressed", "regressed"},
 		"an item within 25%":              {with(change(costs{100, 1, 1}, costs{120, 9, 9}), item), report.Policy{}, timing, "unchanged", "pass"},
-		"never reached":                   {troubled(report.KindBenchmark, "", ""), report.Policy{}, timing, "inconclusive", "error"},
-		"an added tolerance":              {with(with(slower(), tolerant), retuned(nil)), limit("", timing, 0.02), timing, "regressed", "regressed"},
-		"a deleted tolerance":             {with(change(costs{100}, costs{104}), retuned(map[report.Metric]float64{timing: 0.01})), report.Policy{}, timing, "regressed", "regressed"},
+		"never reached": {troubled(report.KindBenchmark, "", ""), report.Policy{}, timing, "inconclusive",
+			"error"},
+		"an added tolerance": {with(with(slower(), tolerant), retuned(nil)), limit("", timing, 0.02), timing,
+			"regressed", "regressed"},
+		"a deleted tolerance": {with(change(costs{100}, costs{104}),
+			retuned(map[report.Metric]float64{timing: 0.01})), report.Policy{}, timing, "regressed", "regressed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := twoTargets()
@@ -210,7 +213,8 @@ func TestMerge(t *testing.T) {
 	for want, shards := range map[string][]*report.Report{
 		"shard 2/2 is missing": {shard(1, 100)}, "given twice": {shard(1, 100), shard(1, 100)},
 		"select different workloads": {shard(1, 100), narrower},
-		"not of one run":             {shard(1, 100), other}, "ended as cancelled": {shard(1, 100), cancelled}, "not a shard": {twoTargets()},
+		"not of one run":             {shard(1, 100), other}, "ended as cancelled": {shard(1, 100), cancelled},
+		"not a shard": {twoTargets()},
 	} {
 		if _, err := Merge(shards); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

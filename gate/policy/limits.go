@@ -93,7 +93,8 @@ func (t terms) declared(metric report.Metric) limit {
 	case metric == report.MetricLoadTime || metric == report.MetricFirstCallTime:
 		return limit{fraction: WideLimit, floor: latencyFloor, judged: !w.Incidental}
 	default:
-		return limit{fraction: DefaultLimit, judged: w.Kind != report.KindProvider && (metric == report.MetricTime || isMemory(metric))}
+		return limit{fraction: DefaultLimit, judged: w.Kind != report.KindProvider &&
+			(metric == report.MetricTime || isMemory(metric))}
 	}
 }
 

@@ -17,35 +17,40 @@ func TestWhatAFailureMeans(t *testing.T) {
 		late        = problem{Cause: "timeout", Step: "run", Seconds: 10}
 	)
 	after := func(seconds float64) problem {
-		return problem{Cause: "timeout", Step: "suite", Seconds: 10, ByBudget: true, Elsewhere: map[string]float64{"old": seconds}}
+		return problem{Cause: "timeout", Step: "suite", Seconds: 10, ByBudget: true,
+			Elsewhere: map[string]float64{"old": seconds}}
 	}
 	for name, c := range map[string]struct {
 		baseline, candidate problem
 		status              report.Status
 		verdict             report.Verdict
 	}{
-		"new":                              {gone, fine, "added", "not_compared"},
-		"new, and needs the change":        {never, fine, "added", "not_compared"},
-		"new and broken":                   {never, threw, "failed", "failed"},
-		"new and hanging":                  {gone, late, "failed", "failed"},
-		"new and beyond the budget":        {gone, problem{Cause: "timeout", Seconds: 10, ByBudget: true}, "failed", "failed"},
+		"new":                       {gone, fine, "added", "not_compared"},
+		"new, and needs the change": {never, fine, "added", "not_compared"},
+		"new and broken":            {never, threw, "failed", "failed"},
+		"new and hanging":           {gone, late, "failed", "failed"},
+		"new and beyond the budget": {gone, problem{Cause: "timeout", Seconds: 10, ByBudget: true}, "failed",
+			"failed"},
 		"new and broken, in an old report": {problem{Cause: "threw"}, problem{Cause: "threw"}, "failed", "failed"},
 		"removed":                          {fine, gone, "removed", "not_compared"},
 		"broken":                           {fine, threw, "failed", "failed"},
 		"broken on both sides":             {threw, threw, "unavailable", "error"},
 		"repaired":                         {threw, fine, "unavailable", "error"},
-		"a baseline that cannot load":      {problem{Cause: "threw", Step: "package", Undeclared: true}, fine, "unavailable", "error"},
-		"a baseline that ran at first":     {problem{Cause: "crashed", Undeclared: true, Intermittent: true}, fine, "unavailable", "error"},
-		"a hang":                           {fine, after(0.5), "failed", "failed"},
-		"slow on both sides":               {fine, after(8), "unavailable", "error"},
-		"late on both sides":               {late, late, "unavailable", "error"},
-		"not tried again":                  {fine, problem{Cause: "threw", Retry: "not_run"}, "unavailable", "error"},
-		"loads only alone":                 {fine, problem{Cause: "threw", Step: "suite", Retry: "passed"}, "unavailable", "error"},
-		"throws now and then":              {fine, problem{Cause: "threw", Step: "run", Retry: "passed"}, "failed", "failed"},
-		"no longer installs":               {fine, uninstalled, "failed", "failed"},
-		"installs on neither side":         {uninstalled, uninstalled, "unavailable", "error"},
-		"lacks what it requires":           {fine, problem{Cause: "unavailable", Step: "run"}, "unavailable", "error"},
-		"skipped":                          {fine, problem{Cause: "skipped"}, "unavailable", "not_compared"},
+		"a baseline that cannot load": {problem{Cause: "threw", Step: "package", Undeclared: true}, fine,
+			"unavailable", "error"},
+		"a baseline that ran at first": {problem{Cause: "crashed", Undeclared: true, Intermittent: true}, fine,
+			"unavailable", "error"},
+		"a hang":             {fine, after(0.5), "failed", "failed"},
+		"slow on both sides": {fine, after(8), "unavailable", "error"},
+		"late on both sides": {late, late, "unavailable", "error"},
+		"not tried again":    {fine, problem{Cause: "threw", Retry: "not_run"}, "unavailable", "error"},
+		"loads only alone": {fine, problem{Cause: "threw", Step: "suite", Retry: "passed"}, "unavailable",
+			"error"},
+		"throws now and then":      {fine, problem{Cause: "threw", Step: "run", Retry: "passed"}, "failed", "failed"},
+		"no longer installs":       {fine, uninstalled, "failed", "failed"},
+		"installs on neither side": {uninstalled, uninstalled, "unavailable", "error"},
+		"lacks what it requires":   {fine, problem{Cause: "unavailable", Step: "run"}, "unavailable", "error"},
+		"skipped":                  {fine, problem{Cause: "skipped"}, "unavailable", "not_compared"},
 	} {
 		r := twoTargets()
 		r.Workloads, r.Policy.Accepted = []report.Workload{{ID: "w"}}, []report.Acceptance{{Reason: "anything"}}
@@ -55,14 +60,16 @@ func TestWhatAFailureMeans(t *testing.T) {
 			}
 		}
 		if Judge(r); r.Comparisons[0].Status != c.status || r.Verdict != c.verdict {
-			t.Errorf("%s: the row is %s and the run %s, want %s and %s", name, r.Comparisons[0].Status, r.Verdict, c.status, c.verdict)
+			t.Errorf("%s: the row is %s and the run %s, want %s and %s", name, r.Comparisons[0].Status, r.Verdict, c.status,
+				c.verdict)
 		}
 	}
 }
 
 func TestAWorkloadMayNotVanishFromAnUneditedScript(t *testing.T) {
 	r := twoTargets()
-	r.Workloads = []report.Workload{{ID: "w", SameScript: true, Problems: map[string]report.Problem{"new": {Cause: "absent"}}}}
+	r.Workloads = []report.Workload{{ID: "w", SameScript: true,
+		Problems: map[string]report.Problem{"new": {Cause: "absent"}}}}
 	if Judge(r); r.Verdict != report.VerdictFailed {
 		t.Errorf("the run is %s", r.Verdict)
 	}
@@ -86,8 +93,9 @@ func TestSuspected(t *testing.T) {
 		accepted  []report.Acceptance
 		want      report.Verdict
 	}{
-		"three that are all gross":    {[]float64{160, 170, 180}, true, 0.05, nil, "suspected"},
-		"accepted like a regression":  {[]float64{160, 170, 180}, true, 0.05, []report.Acceptance{{Reason: "yes"}}, "accepted"},
+		"three that are all gross": {[]float64{160, 170, 180}, true, 0.05, nil, "suspected"},
+		"accepted like a regression": {[]float64{160, 170, 180}, true, 0.05, []report.Acceptance{{Reason: "yes"}},
+			"accepted"},
 		"one of them is not":          {[]float64{150, 170, 180}, true, 0.05, nil, "error"},
 		"only two":                    {[]float64{170, 180}, true, 0.05, nil, "error"},
 		"within twice the limit":      {[]float64{160, 170, 180}, true, 0.4, nil, "error"},
@@ -96,8 +104,9 @@ func TestSuspected(t *testing.T) {
 		r := twoTargets()
 		r.Run.OutOfTime, r.Policy.Accepted = c.outOfTime, c.accepted
 		r.Workloads = []report.Workload{{
-			ID: "w", Metrics: []report.Metric{report.MetricTime}, Tolerances: map[report.Metric]float64{report.MetricTime: c.limit},
-			Rounds: []report.Round{round(report.MetricTime, []float64{99, 100, 101}, c.candidate)},
+			ID: "w", Metrics: []report.Metric{report.MetricTime},
+			Tolerances: map[report.Metric]float64{report.MetricTime: c.limit},
+			Rounds:     []report.Round{round(report.MetricTime, []float64{99, 100, 101}, c.candidate)},
 		}}
 		if Judge(r); r.Verdict != c.want {
 			t.Errorf("%s: %s, want %s", name, r.Verdict, c.want)

@@ -70,7 +70,8 @@ func featureTask(site worker.Site, id string, f *perfchecker.Feature, v *perfche
 	if c.reuses {
 		state = "reuse"
 	}
-	request := worker.Request{"feature", id, within(site.Env.Dir, v.Entrypoint), state, f.Oracle.Function, strconv.FormatBool(f.Oracle.Required)}
+	request := worker.Request{"feature", id, within(site.Env.Dir, v.Entrypoint), state, f.Oracle.Function,
+		strconv.FormatBool(f.Oracle.Required)}
 	for _, probe := range f.Probes {
 		request = append(request, probe.ID, probe.Function, strconv.FormatBool(probe.Blocking))
 	}
@@ -93,7 +94,8 @@ func featureTask(site worker.Site, id string, f *perfchecker.Feature, v *perfche
 		}
 	}
 	if asked := int(v.Options.Threads); asked > 0 && asked != site.Threads {
-		task.Note(fmt.Sprintf("It asks for %d threads and ran with %d, as all workloads of a run do; --threads sets that.", asked, site.Threads))
+		task.Note(fmt.Sprintf("It asks for %d threads and ran with %d, as all workloads of a run do; --threads sets that.",
+			asked, site.Threads))
 	}
 	if slices.ContainsFunc(f.Probes, func(p perfchecker.Probe) bool { return !p.Blocking }) {
 		task.Preview = probeWarnings
@@ -110,7 +112,9 @@ func featureTask(site worker.Site, id string, f *perfchecker.Feature, v *perfche
 }
 
 // consult puts one question about a feature to a worker of its own.
-func consult(ctx context.Context, site worker.Site, seed uint32, declare []worker.Request, question worker.Request, reply any) error {
+func consult(
+	ctx context.Context, site worker.Site, seed uint32, declare []worker.Request, question worker.Request, reply any,
+) error {
 	site.Image = ""
 	session, err := Open(ctx, site, seed)
 	if err != nil {

@@ -38,7 +38,8 @@ func (s *Session) ReadFeatures(ctx context.Context, file, factory string) (*perf
 		return nil, err
 	}
 	var reply json.RawMessage
-	if err := s.Call(ctx, s.Site.TimeToLoad(), worker.Request{"feature-suite", standInSource, file, factory}, &reply); err != nil {
+	if err := s.Call(ctx, s.Site.TimeToLoad(), worker.Request{"feature-suite", standInSource, file, factory},
+		&reply); err != nil {
 		return nil, err
 	}
 	declared, err := perfchecker.ParseSuite(reply)

@@ -46,7 +46,8 @@ func (p Provider) run(ctx context.Context, site worker.Site, seed uint32) (perfc
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
 	output := filepath.Join(folder, "result.json")
-	err = site.Command(ctx, site.Timeout, p.Command, "PERFCHECKER_OUTPUT="+output, "PERFCHECKER_CASE_ID="+p.Name, fmt.Sprint("PERFGATE_SEED=", seed))
+	err = site.Command(ctx, site.Timeout, p.Command, "PERFCHECKER_OUTPUT="+output, "PERFCHECKER_CASE_ID="+p.Name,
+		fmt.Sprint("PERFGATE_SEED=", seed))
 	if err != nil {
 		return perfchecker.Result{}, err
 	}
@@ -82,7 +83,8 @@ func measureAlone(task *Task, run func(context.Context, worker.Site, uint32) (pe
 		result, err := run(ctx, site, seed)
 		for metric, first := range metrics {
 			if now, ok := result.Metrics[metric]; err == nil && (!ok || now != first) {
-				err = site.Problem(report.CauseThrew, fmt.Sprintf("it reported %.80s in one run and not, or differently, in another", metric))
+				err = site.Problem(report.CauseThrew,
+					fmt.Sprintf("it reported %.80s in one run and not, or differently, in another", metric))
 			}
 		}
 		return result.Values, err

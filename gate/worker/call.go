@@ -88,7 +88,8 @@ func (w *Worker) decode(line []byte, reply any) error {
 	}
 	if err != nil {
 		w.process.kill()
-		return w.site.unlessFull(w.site.Problem(report.CauseCrashed, fmt.Sprintf("the worker's reply is not valid: %.100q", line)))
+		return w.site.unlessFull(w.site.Problem(report.CauseCrashed,
+			fmt.Sprintf("the worker's reply is not valid: %.100q", line)))
 	}
 	return nil
 }

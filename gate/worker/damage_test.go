@@ -95,7 +95,8 @@ func TestACancelledCommandCleansUp(t *testing.T) {
 		}
 		cancel()
 	}()
-	err := site.Command(ctx, time.Minute, []string{testkit.Tool(t, "sh"), "-c", `trap 'rm busy; exit' TERM; : > busy; while :; do sleep 0.05; done`})
+	err := site.Command(ctx, time.Minute,
+		[]string{testkit.Tool(t, "sh"), "-c", `trap 'rm busy; exit' TERM; : > busy; while :; do sleep 0.05; done`})
 	if _, left := os.Stat(busy); !errors.Is(err, context.Canceled) || left == nil {
 		t.Errorf("it ended with %v, and looking for its file gave %v", err, left)
 	}

@@ -67,7 +67,8 @@ func started(t testing.TB) (*Worker, *Scratch) {
 	root := t.TempDir()
 	w, err := Start(t.Context(), Site{
 		Env:     Env{Julia: julia, Project: root, Depot: t.TempDir(), Root: root, Dir: root, Package: "Demo", UUID: testkit.UUID("Demo")},
-		Runtime: runtime.Dir, Scratch: scratch.Dir, Log: filepath.Join(t.TempDir(), "worker.log"), Threads: 1, Grace: time.Minute,
+		Runtime: runtime.Dir, Scratch: scratch.Dir, Log: filepath.Join(t.TempDir(), "worker.log"), Threads: 1,
+		Grace: time.Minute,
 	}, 1)
 	if err == nil {
 		t.Cleanup(w.Close)

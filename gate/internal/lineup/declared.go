@@ -265,7 +265,8 @@ func (d *declared) chooseSaved(ctx context.Context) (releases []string, err erro
 		return suite.VersionIn(d.Dir, p.Source)
 	})
 	if len(runs) == 0 {
-		return nil, fmt.Errorf("%s selects no feature of the suite; save the selection again, or choose with --only", saved.File)
+		return nil, fmt.Errorf("%s selects no feature of the suite; save the selection again, or choose with --only",
+			saved.File)
 	}
 	chosen := map[string]bool{}
 	for _, run := range runs {

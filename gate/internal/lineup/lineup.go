@@ -143,7 +143,8 @@ func (l *Lineup) Add(ctx context.Context, named config.Target, exe string, apart
 	return t, nil
 }
 
-// AddRevision makes a revision a target. A name given twice is one target, unless it must be kept apart from those listed.
+// AddRevision makes a revision a target. A name given twice is one target, unless it must be kept apart
+// from those listed.
 func (l *Lineup) AddRevision(revision targets.Revision, exe string, apartFrom []string) *Target {
 	for given, n := revision.Label, 2; l.Target(revision.Label) != nil; n++ {
 		known := l.Target(revision.Label)

@@ -65,7 +65,9 @@ func (p *Prepared) build(ctx context.Context, s *Suite) error {
 // buildTimeout ends a candidate that hangs as it is precompiled, once it has taken far longer than the others did.
 func (p *Prepared) buildTimeout(s *Suite, i int, others time.Duration) time.Duration {
 	const slower = 10
-	sameDependencies := !slices.ContainsFunc(s.versions, func(v map[string]string) bool { return !maps.Equal(v, s.versions[i]) })
+	sameDependencies := !slices.ContainsFunc(s.versions, func(v map[string]string) bool {
+		return !maps.Equal(v, s.versions[i])
+	})
 	if len(s.Sites) == 1 || !sameDependencies || !p.Lineup.Target(s.Sites[i].Target.Label).Candidate {
 		return worker.BuildTime
 	}

@@ -65,7 +65,8 @@ func (p *Prepared) ownOf(label string, format suite.Format) *ownSuite {
 	return p.own[key]
 }
 
-// OwnSuite prepares one of a target's [Prepared.OwnFormats], with the candidate's dependencies where it can. It has one site.
+// OwnSuite prepares one of a target's [Prepared.OwnFormats], with the candidate's dependencies where it
+// can. It has one site.
 func (p *Prepared) OwnSuite(ctx context.Context, label string, format suite.Format) (*Suite, error) {
 	own, s := p.ownOf(label, format), p.sources[label]
 	if own.suite != nil {
@@ -87,7 +88,9 @@ func (p *Prepared) OwnSuite(ctx context.Context, label string, format suite.Form
 }
 
 // OwnListing lists one of a target's [Prepared.OwnFormats], or says why it cannot be loaded.
-func (p *Prepared) OwnListing(ctx context.Context, label string, format suite.Format) (suite.Listing, *report.Problem, error) {
+func (p *Prepared) OwnListing(
+	ctx context.Context, label string, format suite.Format,
+) (suite.Listing, *report.Problem, error) {
 	own := p.ownOf(label, format)
 	if own.listed {
 		return own.listing, own.problem, nil

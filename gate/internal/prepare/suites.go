@@ -52,7 +52,8 @@ func (w *Workspace) Prepare(ctx context.Context, l *lineup.Lineup) (*Prepared, e
 	if err != nil {
 		return nil, err
 	}
-	p := &Prepared{Workspace: w, Lineup: l, Package: declaration.Package, Threads: w.Settings.Threads, own: map[ownKey]*ownSuite{}}
+	p := &Prepared{Workspace: w, Lineup: l, Package: declaration.Package, Threads: w.Settings.Threads,
+		own: map[ownKey]*ownSuite{}}
 	if p.ready, err = w.checkOut(ctx, l); err != nil {
 		return p, err
 	}
@@ -142,7 +143,9 @@ func (p *Prepared) makeSites(ctx context.Context, s *Suite, sources []*source, o
 }
 
 // environments makes one for each side, and watches their files.
-func (w *Workspace) environments(ctx context.Context, need targets.Need, sides []targets.Side) ([]targets.Prepared, error) {
+func (w *Workspace) environments(
+	ctx context.Context, need targets.Need, sides []targets.Side,
+) ([]targets.Prepared, error) {
 	// One that was made before is written again.
 	w.watched.check(inEnvironment)
 	environments, err := w.Store.Prepare(ctx, need, sides)

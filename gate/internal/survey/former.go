@@ -69,7 +69,8 @@ func successors(before, after []suite.Task) map[string]string {
 		for _, task := range others {
 			shared[task.ID] = true
 		}
-		for _, task := range slices.SortedStableFunc(slices.Values(tasks), func(a, b suite.Task) int { return a.Sequence - b.Sequence }) {
+		for _, task := range slices.SortedStableFunc(slices.Values(tasks),
+			func(a, b suite.Task) int { return a.Sequence - b.Sequence }) {
 			if !shared[task.ID] && task.Location != nil {
 				lines[*task.Location] = append(lines[*task.Location], task)
 			}
@@ -132,7 +133,9 @@ func (p *Plan) removed(w report.Workload, sameScript bool) report.Workload {
 // keepCeilings holds the candidate to those that the baseline's suite set, where they are lower.
 func (p *Plan) keepCeilings(former []report.Rule) {
 	for _, before := range former {
-		at := slices.IndexFunc(p.Policy.Rules, func(now report.Rule) bool { return now.Selector == before.Selector && now.Ceilings != nil })
+		at := slices.IndexFunc(p.Policy.Rules, func(now report.Rule) bool {
+			return now.Selector == before.Selector && now.Ceilings != nil
+		})
 		if at < 0 {
 			p.Policy.Rules = slices.Insert(p.Policy.Rules, 0, before)
 			continue

@@ -44,7 +44,8 @@ func (p *Plan) mayHaveOwn(label string, s *prepare.Suite, w *report.Workload) bo
 	if !failed || problem.Cause == report.CauseSkipped || problem.Step == report.StepPackage {
 		return false
 	}
-	return p.prepared.Edits(label, s.Format) || w.Kind == report.KindTestItem && w.Location != nil && p.prepared.Changes(label, w.Location.File)
+	return p.prepared.Edits(label, s.Format) || w.Kind == report.KindTestItem && w.Location != nil &&
+		p.prepared.Changes(label, w.Location.File)
 }
 
 func (p *Plan) useOwn(ctx context.Context, label string, s *prepare.Suite, failed []*report.Workload) error {

@@ -194,14 +194,17 @@ func (sc *scout) findLacking(ctx context.Context) (err error) {
 	sc.lacking.Add(sc.host.Site.Env.Dir, sc.suite.Format, names)
 	if sc.problem != nil && len(names) > 0 && len(sc.suite.Dirs) > 0 {
 		project := path.Join(cmp.Or(sc.suite.Project, sc.suite.Dirs[0]), "Project.toml")
-		sc.problem.Message += fmt.Sprintf("\nThe suite's environment lacks %s; add that to %s.", strings.Join(names, ", "), project)
+		sc.problem.Message += fmt.Sprintf("\nThe suite's environment lacks %s; add that to %s.", strings.Join(names, ", "),
+			project)
 	}
 	return err
 }
 
 // findPaces tries the tasks that repeat, for as long as the plan allows, and builds the image.
 func (sc *scout) findPaces(ctx context.Context) error {
-	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(sc.host.Tasks)), func(id string) bool { return !sc.host.Tasks[id].Repeats() })
+	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(sc.host.Tasks)), func(id string) bool {
+		return !sc.host.Tasks[id].Repeats()
+	})
 	if len(ids) == 0 {
 		return nil
 	}
@@ -285,8 +288,9 @@ func (sc *scout) try(ctx context.Context, ids []string) error {
 
 // checkPackage finds out whether a suite that does not load is at fault, or the package itself.
 func (sc *scout) checkPackage(ctx context.Context) error {
-	if !sc.partial && (sc.problem == nil || sc.problem.Step != report.StepSuite || sc.problem.Cause == report.CauseTimeout &&
-		!sc.plan.prepared.Edits(sc.host.Label(), sc.suite.Format)) {
+	if !sc.partial && (sc.problem == nil || sc.problem.Step != report.StepSuite ||
+		sc.problem.Cause == report.CauseTimeout &&
+			!sc.plan.prepared.Edits(sc.host.Label(), sc.suite.Format)) {
 		return nil
 	}
 	site := sc.plan.meter.Timed(ctx, sc.host)

@@ -21,7 +21,8 @@ import (
 )
 
 // asksForThreads matches code that may start tasks only when there is more than one thread.
-var asksForThreads = regexp.MustCompile(`\b(nthreads|threadpoolsize|maxthreadid|Polyester|OhMyThreads|ThreadsX|FLoops|Folds|Strided)\b`)
+var asksForThreads = regexp.MustCompile(
+	`\b(nthreads|threadpoolsize|maxthreadid|Polyester|OhMyThreads|ThreadsX|FLoops|Folds|Strided)\b`)
 
 func mentionsThreads(site worker.Site) (found bool) {
 	dir := os.DirFS(site.Env.Dir)
@@ -43,7 +44,9 @@ func (p *Plan) addThreaded(ctx context.Context) error {
 		return nil
 	}
 	for _, s := range p.prepared.Suites {
-		hosts := slices.DeleteFunc(slices.Clone(p.Hosts), func(h *measure.Host) bool { return p.declaredBy[h] == nil || h.Suite != s.Name })
+		hosts := slices.DeleteFunc(slices.Clone(p.Hosts), func(h *measure.Host) bool {
+			return p.declaredBy[h] == nil || h.Suite != s.Name
+		})
 		anyMay := slices.ContainsFunc(hosts, func(h *measure.Host) bool { return mentionsThreads(h.Site) })
 		twins := map[string]report.Workload{}
 		for _, w := range p.Workloads {

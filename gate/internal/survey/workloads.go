@@ -88,7 +88,8 @@ func (p *Plan) keepShard(elsewhere map[string]bool, selected int) {
 		}
 	}
 	whole := report.Report{Targets: l.InOrder(), Pairings: l.Pairings, Policy: p.Policy, Workloads: p.Workloads}
-	p.Shard = &report.Shard{Index: shard.Index, Count: shard.Count, Gated: policy.Hypotheses(&whole), Selection: cache.Key(ids...)}
+	p.Shard = &report.Shard{Index: shard.Index, Count: shard.Count, Gated: policy.Hypotheses(&whole),
+		Selection: cache.Key(ids...)}
 	p.Workloads = slices.DeleteFunc(p.Workloads, func(w report.Workload) bool { return elsewhere[w.ID] })
 }
 
