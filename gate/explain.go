@@ -73,7 +73,7 @@ func explain(ctx context.Context, rec *record, hosts []*measure.Host) {
 		before, after := measure.Find(hosts, g.baseline, g.id), measure.Find(hosts, g.candidate, g.id)
 		// It is run once to compile it, and once for each profile.
 		cost := 3 * time.Duration(max(g.values(report.MetricTime)[0], g.values(report.MetricTime)[1]))
-		why := ""
+		var why string
 		switch {
 		case g.regressed(report.MetricLoadTime) || g.regressed(report.MetricFirstCallTime):
 			why = whyNot(ctx, explainLatency(ctx, r, g, before, after))

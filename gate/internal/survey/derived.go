@@ -97,7 +97,7 @@ func (p *Plan) deriveWorkloads(ctx context.Context) (added int, err error) {
 	}
 	scouted, err := p.scoutSuite(ctx, s)
 	for _, task := range result.Tasks[lead.Target.Label] {
-		p.add(scouted, task.Workload)
+		p.add(scouted, p.completed(&task).Workload)
 	}
 	p.meter.Record(byID(p.Workloads))
 	for i, edit := range p.Edits {
