@@ -15,7 +15,7 @@ PACKAGES ?= ./... ./.ci/summary
 test: build
 	@.ci/setup julia
 	@.ci/setup --optional act actionlint zstd node-modules chromium
-	@go test -json -count=1 -timeout 20m $(TESTFLAGS) $(PACKAGES) | go run ./.ci/summary
+	@go test -json -count=1 -timeout 30m $(TESTFLAGS) $(PACKAGES) | go run ./.ci/summary
 
 lint:
 	@.ci/setup golangci-lint node-modules

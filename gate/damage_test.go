@@ -9,9 +9,11 @@ import (
 	"github.com/perfgate-jl/perfgate/gate"
 	"github.com/perfgate-jl/perfgate/gate/files"
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/testkit"
 )
 
 func TestDamageIsNeverEvidence(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	// Each line runs before the provider reads src/db. Only the candidate has the file "new".
 	const baseline, candidate, once = "test ! -e new && ", "test -e new && ", `mkdir "$1" 2>/dev/null && `

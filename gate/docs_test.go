@@ -15,6 +15,7 @@ import (
 var example = regexp.MustCompile("(?s)```\\w+\n# (\\S+)\n(.*?)```")
 
 func TestTheManualsWorkloadsRun(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	page, err := os.ReadFile(filepath.Join(testkit.Root(t), "docs", "workloads.md"))
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/perfgate-jl/perfgate/gate"
 	"github.com/perfgate-jl/perfgate/gate/config"
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/testkit"
 )
 
 func TestRunsThatEndWithoutMeasuring(t *testing.T) {
@@ -61,6 +62,7 @@ func TestTheSameCommitIsNeverAPass(t *testing.T) {
 }
 
 func TestCancellingRunsTheCleanupOrSaysThatItCouldNot(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	for name, c := range map[string]struct {
 		wait, cleanup, note string

@@ -107,6 +107,7 @@ func TestFeatures(t *testing.T) {
 
 // One sample of each shows what is measured. Providers' tests cover the rounds of such workloads.
 func TestFeaturesWithMetricsOfTheirOwn(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	repo := history(t, map[string]string{
 		"body": "",
@@ -151,6 +152,7 @@ func TestFeaturesWithMetricsOfTheirOwn(t *testing.T) {
 }
 
 func TestSuiteOfSeveralPackages(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	repo := history(t, map[string]string{"body": ""}, map[string]string{
 		"body": "const SIZES = (1, 2)", "perf/work.jl": "using Demo\nperf_workload(_) = 1",

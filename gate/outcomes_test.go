@@ -13,6 +13,7 @@ import (
 const suiteHead = "using BenchmarkTools, Demo\nconst SUITE = BenchmarkGroup()\n"
 
 func TestAnEditedSuiteCannotHideASlowdown(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	testkit.NeedPackage(t, "BenchmarkTools")
 	repo := history(t, map[string]string{
@@ -30,6 +31,7 @@ SUITE["excused"] = @benchmarkable Demo.excused() time_tolerance = 1000`,
 }
 
 func TestAnUneditedSuiteLosesNoWorkloadAndThreadsAreGated(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	testkit.NeedPackage(t, "BenchmarkTools")
 	repo := history(t, map[string]string{
@@ -93,6 +95,7 @@ func TestAHangWhileLoadingFailsWhenOnlyTheBudgetEndsIt(t *testing.T) {
 }
 
 func TestLatencyIsGatedByDefaultAndExplained(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	const table = "const FILLED = Ref(false)\nf() = (FILLED[] || fill_table(); 1)\n"
 	s := settingsFor(t, history(t, map[string]string{

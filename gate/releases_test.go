@@ -25,6 +25,7 @@ func release(repo *testkit.Repo, version, body string) {
 
 // Bytes stand in for time here, since no load on the machine changes them.
 func TestGroupCatchesWhatEachNeighbourLetsThrough(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	body := func(vectors int) string { return fmt.Sprintf("work() = [zeros(30) for _ in 1:%d]", vectors) }
 	repo := testkit.NewRepo(t)

@@ -9,6 +9,7 @@ import (
 	"github.com/perfgate-jl/perfgate/gate/config"
 	"github.com/perfgate-jl/perfgate/gate/policy"
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/testkit"
 )
 
 func TestEachWorkloadIsJudgedAloneOnTheWorkingTree(t *testing.T) {
@@ -145,6 +146,7 @@ func TestTheChangeThatAddsTheSuiteIsGatedOnTheThreadsGiven(t *testing.T) {
 }
 
 func TestLoadingAndPrecompilingAreToldApart(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	for code, slowed := range map[string]report.Metric{
 		"__init__() = Libc.systemsleep(0.2)": report.MetricLoadTime, "Libc.systemsleep(4)": report.MetricPrecompileTime,
@@ -171,6 +173,7 @@ func TestLoadingAndPrecompilingAreToldApart(t *testing.T) {
 }
 
 func TestCalibrateComparesTwoBuildsOfOneRevision(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	repo := history(t, map[string]string{"body": "f() = spin(2000)", "perf/scenarios.toml": catalog("f"), "perf/cases.jl": calls("f")})
 	found, r := gate.Calibrate(t.Context(), settingsFor(t, repo), nil)

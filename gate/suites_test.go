@@ -133,6 +133,7 @@ func TestAquaGivesTheQualityVerdict(t *testing.T) {
 }
 
 func TestEachPackageOfASuiteIsComparedWithItsOwnReleases(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	other := testkit.NewRepo(t)
 	for i, version := range []string{"1.0.0", "1.1.0", "1.2.0"} {

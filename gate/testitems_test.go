@@ -64,6 +64,7 @@ end`,
 }
 
 func TestTestItems(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	r := judged(t, settingsFor(t, itemsRepo(t)), report.VerdictFailed)
 	wantTimes(t, r, map[string]string{

@@ -20,6 +20,7 @@ jobs:
         julia: ["1.10", "1.12", "1.13", nightly]
     env:
       PERFGATE_TEST_REQUIRE_PACKAGES: "1"
+      PERFGATE_TEST_LONG: "1"
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:

@@ -76,6 +76,7 @@ func wantGitStatus(t *testing.T, repo *testkit.Repo, want string) {
 }
 
 func TestTheManualOfInvestigations(t *testing.T) {
+	testkit.Long(t)
 	page := startWalkthrough(t, "investigations.md")
 	repo := looseRepo(t, map[string]string{
 		"perf/scenarios.toml": "schema_version = \"perfchecker-scenario-catalog/1\"\nscenarios = [{id = \"parse/floats\", source = \"cases.jl\"}]",
@@ -115,6 +116,7 @@ func ollamaAt(t *testing.T) string {
 }
 
 func TestTheManualOfAdvisors(t *testing.T) {
+	testkit.Long(t)
 	page := startWalkthrough(t, "advisors.md")
 	// No pattern for secrets matches these names, so only their configurations hide them.
 	t.Setenv("MY_LLM", "first-value")

@@ -92,6 +92,7 @@ func TestTheExamplesOfTheManualAndOfHelpAreAccepted(t *testing.T) {
 
 // To save time only the bisection measures. A run is planned, which proves its targets and workloads.
 func TestTheManualsCommandsRun(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	julia, repo := testkit.Julia(t), testkit.NewRepo(t)
 	// Every file is as an editor on Windows saves it.

@@ -48,6 +48,7 @@ func rulesOf(records []saved.Record) []string {
 // The packages share one worker, which adopts each in turn: a fresh one for
 // each analyzer of each would take minutes.
 func TestCorpusGetsItsLabels(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	root := filepath.Join(testkit.Root(t), "testdata", "corpus")
 	cases, err := evaluation.ReadCorpus(root)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/perfgate-jl/perfgate/gate/diagnose/advice"
 	"github.com/perfgate-jl/perfgate/gate/report"
+	"github.com/perfgate-jl/perfgate/gate/testkit"
 	"github.com/perfgate-jl/perfgate/gate/worker"
 )
 
@@ -138,6 +139,7 @@ func measured(t *testing.T, s *Side) {
 }
 
 func TestTheGuiltyFunctionComesFirst(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	source, cases := decoys, "import Planted\n"
 	catalog := "schema_version = \"perfchecker-scenario-catalog/1\"\n"

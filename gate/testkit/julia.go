@@ -26,6 +26,14 @@ func Julia(t testing.TB) string {
 	return path
 }
 
+// Long skips a test that takes a minute or so, unless PERFGATE_TEST_LONG is 1.
+func Long(t testing.TB) {
+	t.Helper()
+	if os.Getenv("PERFGATE_TEST_LONG") != "1" {
+		t.Skip("NOT TESTED: it takes long; set PERFGATE_TEST_LONG=1")
+	}
+}
+
 // Tool returns the path of a program on PATH, or skips the test.
 func Tool(t testing.TB, name string) string {
 	t.Helper()

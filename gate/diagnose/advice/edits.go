@@ -90,7 +90,10 @@ var onlyEdits = []struct{ rule, lost, gained string }{
 	{LostConst, "const", ""},
 }
 
-var number = regexp.MustCompile(`^\d`)
+var (
+	number  = regexp.MustCompile(`^\d`)
+	integer = regexp.MustCompile(`^[\d_]+$`)
+)
 
 func valueOf(literal string) float64 {
 	value, _ := strconv.ParseFloat(strings.NewReplacer("_", "", "f", "e").Replace(literal), 64)
@@ -105,7 +108,8 @@ func (w rewrite) only() (rule, detail string) {
 	case len(w.lost)+len(w.gained) == 0, w.renamed, slices.Equal(w.lost, []string{"Base"}):
 		return "", ""
 	case len(w.lost) == 1 && len(w.gained) == 1 && number.MatchString(w.lost[0]) && number.MatchString(w.gained[0]):
-		if valueOf(w.lost[0]) == valueOf(w.gained[0]) {
+		was, is := valueOf(w.lost[0]), valueOf(w.gained[0])
+		if integer.MatchString(w.lost[0]) != integer.MatchString(w.gained[0]) && max(was, is) <= 2*min(was, is) {
 			return NumberType, w.lost[0] + " → " + w.gained[0]
 		}
 		return NumberValue, w.lost[0] + " → " + w.gained[0]
