@@ -98,6 +98,10 @@ func (r *row) open(strength float64) bool {
 
 // roundSize is the fewest workers a side that would probably settle the row.
 func (r *row) roundSize(strength float64) int {
+	// A full round confirms only if no worker strays, and workers with builds of their own are costly to start again.
+	if r.wantsOtherBuilds() && r.rebuilt.empty() && r.pastLimit() && r.worse() < math.Log1p(3*DefaultLimit) {
+		return FullRound + 1
+	}
 	if r.Workers < FullRound || r.Status != report.StatusInconclusive || r.wantsOtherBuilds() && r.rebuilt.empty() {
 		return FullRound
 	}

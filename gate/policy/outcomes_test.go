@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/perfgate-jl/perfgate/gate/report"
@@ -110,6 +111,29 @@ func TestSuspected(t *testing.T) {
 		}}
 		if Judge(r); r.Verdict != c.want {
 			t.Errorf("%s: %s, want %s", name, r.Verdict, c.want)
+		}
+	}
+}
+
+func TestNoisyPageFaultsDoNotHideMoreOfTheSameWork(t *testing.T) {
+	round := func(before, after []float64, bytes float64) report.Round {
+		same := func(value float64) []float64 { return slices.Repeat([]float64{value}, len(before)) }
+		return report.Round{Rebuilt: true, Readings: map[string]report.Readings{
+			"old": {report.MetricTime: before, report.MetricBytes: same(1000)},
+			"new": {report.MetricTime: after, report.MetricBytes: same(bytes)},
+		}}
+	}
+	for bytes, want := range map[float64]report.Status{1300: report.StatusRegressed, 500: report.StatusInconclusive} {
+		brief := round([]float64{99, 100, 100, 101, 102}, []float64{129, 130, 130, 131, 132}, bytes)
+		brief.Brief = true
+		plain := round([]float64{103, 110, 129, 139, 152}, []float64{113, 115, 142, 149, 156}, bytes)
+		r := twoTargets()
+		r.Workloads = []report.Workload{{
+			ID: "w", Guarded: true, Metrics: []report.Metric{report.MetricTime},
+			Rounds: []report.Round{brief, brief, plain, plain},
+		}}
+		if Judge(r); r.Comparisons[0].Status != want {
+			t.Errorf("with %v bytes for 1000 it is %s, want %s", bytes, r.Comparisons[0].Status, want)
 		}
 	}
 }

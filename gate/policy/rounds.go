@@ -37,7 +37,8 @@ func (r *row) chooseEvidence(p report.Pairing, baselines []string) {
 	if base := stats.Median(valuesOf(w.Rounds, baselines[0], r.Metric)); base > 0 {
 		r.limit = max(r.Limit, r.Floor/base)
 	}
-	if !shortcut.empty() && (plain.empty() || w.Guarded && r.agrees(&shortcut, &plain)) {
+	bytes := gather(w.Rounds, report.MetricBytes, p, baselines)
+	if !shortcut.empty() && (plain.empty() || w.Guarded && r.agrees(&shortcut, &plain, &bytes)) {
 		r.evidence, rounds = shortcut, quickRounds
 		r.quick, r.unchecked = true, w.Guarded && plain.empty()
 	}
@@ -66,7 +67,7 @@ func (r *row) tolerance(check *evidence) float64 {
 		shareOfChange*math.Abs(check.estimate()) + check.spread()/math.Sqrt(float64(check.workers))
 }
 
-func (r *row) agrees(shortcut, plain *evidence) bool {
+func (r *row) agrees(shortcut, plain, bytes *evidence) bool {
 	limit := math.Log1p(r.limit)
 	switch {
 	case r.workload.Kind == report.KindTestItem:
@@ -74,7 +75,14 @@ func (r *row) agrees(shortcut, plain *evidence) bool {
 	case max(math.Abs(shortcut.estimate()), math.Abs(plain.estimate())) <= limit:
 		return true
 	}
-	return math.Abs(shortcut.estimate()-plain.estimate()) <= r.tolerance(plain)
+	tolerance := r.tolerance(plain)
+	// Page faults come and go by chance from one collection to the next. Where the bytes
+	// changed as the time did, so did what memory costs, and that noise tells nothing.
+	allocates := !bytes.empty() && slices.Min(bytes.bases) > 0
+	if allocates && math.Abs(bytes.estimate()-shortcut.estimate()) <= limit && shortcut.estimate() > limit {
+		tolerance += plain.spread()
+	}
+	return math.Abs(shortcut.estimate()-plain.estimate()) <= tolerance
 }
 
 // buildsAgree is false when the workload's speed depends on the build, so that workers which share one are one draw.
