@@ -57,6 +57,10 @@ func claim(c digest.Row, v voice) string {
 	}
 	now := v.text(optionalValue(c.CandidateValue, c.Unit))
 	subject := name + " " + v.text(metricName(c.Metric))
+	if c.Metric == report.MetricFirstCallTime {
+		// The workload's name says so already.
+		subject = name
+	}
 	switch {
 	case c.Baseline == report.CeilingLabel:
 		return subject + " is " + now + " against a ceiling of " + v.text(optionalValue(c.BaselineValue, c.Unit))
