@@ -11,7 +11,7 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 45
     # Nightly gives early notice, and does not hold up a change.
     continue-on-error: ${{ matrix.julia == 'nightly' }}
     strategy:
